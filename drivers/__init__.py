@@ -1,0 +1,1 @@
+"""The outside world as typed readings. No SQL, no MQTT."""

@@ -1,0 +1,1 @@
+"""Files that apps and spreadsheets write."""

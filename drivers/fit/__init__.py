@@ -1,0 +1,1 @@
+"""FIT files: a column-wise decoder, and what their messages mean."""

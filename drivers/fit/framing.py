@@ -1,0 +1,112 @@
+"""The one pass over a FIT file that cannot be done on arrays: finding where each message starts."""
+
+import struct
+from array import array
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from fastcrc import crc16
+
+SIGNATURE = b".FIT"
+DEFINITION, DEVELOPER_FIELDS, COMPRESSED = 0x40, 0x20, 0x80
+NOT_DATA = 1 << 29  # a step past the end of any file, which ends the inner loop at no extra cost
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Layout:
+    """A definition message: the place of each field in the messages that follow it."""
+
+    message: int
+    big_endian: bool
+    size: int
+    fields: dict[int, tuple[int, int, int]]  # number: offset, size, base type
+
+
+@dataclass(slots=True)
+class Frames:
+    """Message positions, in runs. `tables` has, for each run, the layout of all 16 local types."""
+
+    positions: list[int] = field(default_factory=list)
+    layouts: dict[Layout, int] = field(default_factory=dict)
+    run_starts: list[int] = field(default_factory=list)
+    tables: "array[int]" = field(default_factory=lambda: array("i"))
+    damage: str | None = None
+
+
+def is_fit(data: bytes, at: int = 0) -> bool:
+    return data[at + 8 : at + 12] == SIGNATURE and data[at] >= 12
+
+
+def find_frames(data: bytes) -> Frames:
+    """Every whole message before the first fault, through all the files chained in `data`."""
+    frames = Frames()
+    start = 0
+    while start < len(data):
+        if not is_fit(data, start):
+            frames.damage = frames.damage or "there are bytes after its end"
+            break
+        header_size, size = struct.unpack_from("<B3xI", data, start)
+        body, end = min(start + header_size, len(data)), start + header_size + size
+        if size == 0 and not is_fit(data, body + 2):
+            _walk(data, body, len(data), frames)
+            frames.damage = "the recording was never finished"
+            break
+        fault = _walk(data, body, min(end, len(data)), frames)
+        if end + 2 > len(data):
+            fault = "it is cut short"
+        elif crc16.arc(data[start : end + 2]) and crc16.arc(data[body : end + 2]):
+            fault = fault or "its checksum is wrong"
+        frames.damage = frames.damage or fault
+        start = end + 2
+    return frames
+
+
+def _walk(data: bytes, position: int, end: int, frames: Frames) -> str | None:
+    steps = [NOT_DATA] * 256
+    table = array("i", [0] * 16)
+    positions, layouts = frames.positions, frames.layouts
+    found = positions.append
+    while True:
+        while position < end:
+            found(position)
+            position += steps[data[position]]
+        if position == end:
+            return None
+        if position < NOT_DATA:
+            del positions[-1:]
+            return "its last message is cut short"
+
+        position = positions.pop()
+        header = data[position]
+        if header & (COMPRESSED | DEFINITION) != DEFINITION:
+            return f"the message at byte {position} has no definition"
+        after = position + 6
+        if after <= end:
+            after += 3 * data[after - 1]
+        if header & DEVELOPER_FIELDS:
+            after += 1 + 3 * data[after] if after < end else 1
+        if after > end:
+            return "its last definition is cut short"
+
+        layout = _layout(data[position + 2 : after])
+        local = header & 15
+        steps[local:DEFINITION:16] = [layout.size] * 4
+        if local < 4:
+            first = COMPRESSED + 32 * local
+            steps[first : first + 32] = [layout.size] * 32
+        table[local] = layouts.setdefault(layout, len(layouts))
+        frames.tables.extend(table)
+        frames.run_starts.append(len(positions))
+        position = after
+
+
+@lru_cache(maxsize=2048)
+def _layout(definition: bytes) -> Layout:
+    big_endian = definition[0] == 1
+    end = 4 + 3 * definition[3]
+    fields, offset = {}, 1
+    for number, size, base_type in struct.iter_unpack("3B", definition[4:end]):
+        fields[number] = (offset, size, base_type & 0x1F)
+        offset += size
+    message = int.from_bytes(definition[1:3], "big" if big_endian else "little")
+    return Layout(message, big_endian, offset + sum(definition[end + 2 :: 3]), fields)
