@@ -1,0 +1,1 @@
+"""Straps and cuffs over Bluetooth LE."""

@@ -1,0 +1,49 @@
+"""One visit to a cuff with the standard Blood Pressure service."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bleak.uuids import normalize_uuid_16
+
+from drivers.ble.clock import WallClock, set_clock
+from drivers.ble.pressure_packet import decode
+from drivers.ble.radio import RADIO_ERRORS, Link
+from drivers.readings import Pressure
+
+log = logging.getLogger(__name__)
+
+SERVICE, MEASUREMENT, RECORD_ACCESS = map(normalize_uuid_16, (0x1810, 0x2A35, 0x2A52))
+REPORT_ALL = b"\x01\x01"
+SETTLE_S = 0.15  # a Beurer BM85 stays silent if it is subscribed to any sooner
+QUIET_S = 5  # there is no end marker: a cuff hangs up or goes quiet
+LONGEST_VISIT_S = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    battery: int | None = None
+    clock_skew_s: float | None = None
+
+
+async def transfer(link: Link, on_reading: Callable[[Pressure], None], wall_clock: WallClock) -> Visit:
+    def received(data: bytes) -> None:
+        measurement = decode(data)
+        if pressure := measurement and measurement.pressure():
+            on_reading(pressure)
+        else:
+            log.info("the cuff sent a failed or unreadable measurement")
+
+    async with asyncio.timeout(LONGEST_VISIT_S):
+        await asyncio.sleep(SETTLE_S)
+        await link.subscribe(MEASUREMENT, received)  # first, since a bonded cuff may not wait
+        skew = await set_clock(link, wall_clock)
+        if link.can(RECORD_ACCESS, "indicate"):
+            with suppress(*RADIO_ERRORS):
+                await link.subscribe(RECORD_ACCESS, lambda _: None)
+                await link.write(RECORD_ACCESS, REPORT_ALL)
+        battery = await link.battery()
+        await link.until_quiet(QUIET_S)
+    return Visit(battery, skew)
