@@ -1,0 +1,1 @@
+"""Blood-pressure forecasts, and which habits go with lower pressure."""

@@ -1,0 +1,1 @@
+"""How heart rate falls after effort."""
