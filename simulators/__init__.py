@@ -1,0 +1,1 @@
+"""A made-up person and their devices. Encoders follow the protocols, never the drivers."""
