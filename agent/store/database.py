@@ -1,0 +1,117 @@
+"""One connection to the database, and the lock that lets processes take turns at writing."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+import numpy as np
+from sqlite_utils import Database
+
+from agent.errors import Failure
+from agent.store.migrations import migrations
+from drivers.readings import Floats
+
+T = TypeVar("T")
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / "cardiod.db"
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for private in (self.path, folder / "write.lock"):
+            # Opening and closing a database file would drop this process's SQLite locks on it.
+            if not private.exists():
+                private.touch(mode=0o600)
+        with ExitStack() as undo:
+            self._lock = undo.enter_context((folder / "write.lock").open("rb"))
+            connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
+            undo.callback(connection.close)
+            self.db = Database(connection, execute_plugins=False)
+            self._prepare()
+            undo.pop_all()
+
+    def _prepare(self) -> None:
+        with self.exclusive():
+            self.db.executescript(
+                """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+                PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = ON"""
+            )
+            if len(migrations.applied(self.db)) > len(migrations._migrations):
+                raise Failure(f"{self.path} was written by a newer cardiod. Upgrade this one to open it.")
+            migrations.apply(self.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock, self.exclusive():  # closing checkpoints
+            self.db.close()
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """SQLite before 3.51.3 can corrupt a WAL if one connection writes while another checkpoints."""
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._lock, fcntl.LOCK_UN)
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """One durable transaction. Inside another, it is part of that one."""
+        if self.db.conn.in_transaction:
+            yield
+            return
+        with self.exclusive(), self.db.atomic():
+            yield
+
+    def execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        return self.db.conn.execute(sql, parameters)
+
+    def change(self, sql: str, *parameters: object) -> int:
+        """Run one writing statement, and count the rows that it changed."""
+        with self.write():
+            return self.execute(sql, *parameters).rowcount
+
+    def change_many(self, sql: str, rows: Iterable[Sequence[object]]) -> int:
+        with self.write():
+            return self.db.conn.executemany(sql, rows).rowcount
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        rows = self.execute(sql, *parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def rows(self, kind: type[T], sql: str, *parameters: object) -> list[T]:
+        cursor = self.execute(sql, *parameters)
+        names = [column[0] for column in cursor.description]
+        found = [dict(zip(names, row, strict=True)) for row in cursor]
+        return msgspec.convert(found, list[kind], strict=False)  # type: ignore[valid-type]
+
+    def columns(self, sql: str, *parameters: object) -> Floats:
+        """A numeric result, an array for each column, with NaN for null."""
+        cursor = self.execute(sql, *parameters)
+        blocks = [np.empty((0, len(cursor.description)))]
+        while rows := cursor.fetchmany(20_000):
+            blocks.append(np.array(rows, dtype=np.float64))
+        return np.concatenate(blocks).T
+
+    def remember(self, key: str, value: str) -> str:
+        """The value stored under this key, which is `value` if there was none."""
+        self.change("INSERT INTO meta VALUES (?, ?) ON CONFLICT DO NOTHING", key, value)
+        return str(self.recall(key))
+
+    def recall(self, key: str) -> str | None:
+        stored: str | None = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return stored
+
+    def version(self) -> int:
+        """Changes whenever another connection has committed."""
+        return int(self.value("PRAGMA data_version"))

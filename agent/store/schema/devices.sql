@@ -1,0 +1,20 @@
+CREATE TABLE devices (
+    address TEXT PRIMARY KEY,
+    kind TEXT NOT NULL CHECK (kind IN ('strap', 'cuff')),
+    name TEXT NOT NULL,
+    person_id INTEGER REFERENCES people ON DELETE SET NULL,  -- whom it was paired for
+    shared INTEGER NOT NULL DEFAULT 0 CHECK (shared IN (0, 1)),
+    model TEXT,
+    transfers INTEGER NOT NULL DEFAULT 0,
+    settled_through INTEGER NOT NULL DEFAULT 0,  -- the last pressure record of a finished transfer
+    last_seen REAL,
+    battery INTEGER CHECK (battery BETWEEN 0 AND 100),
+    clock_skew_s REAL
+) STRICT;
+
+CREATE TABLE device_slots (
+    address TEXT NOT NULL REFERENCES devices ON DELETE CASCADE,
+    slot INTEGER NOT NULL,
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (address, slot)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,21 @@
+CREATE TABLE models (
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,  -- of the data that it was fitted on
+    data_start REAL NOT NULL,
+    data_end REAL NOT NULL,
+    inputs TEXT NOT NULL CHECK (json_valid(inputs)),
+    details TEXT NOT NULL CHECK (json_valid(details)),
+    onnx BLOB NOT NULL,
+    PRIMARY KEY (person_id, name)
+) STRICT;
+
+CREATE TABLE results (
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    computed_at REAL NOT NULL,
+    payload TEXT NOT NULL CHECK (json_valid(payload)),
+    PRIMARY KEY (person_id, name)
+) STRICT;
