@@ -1,0 +1,1 @@
+"""From stored data to results, through the models."""

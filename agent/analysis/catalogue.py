@@ -1,0 +1,32 @@
+"""The results that are kept for each person and published as retained topics of the same name."""
+
+import time
+from collections.abc import Callable
+
+from agent.analysis.advice import advice
+from agent.analysis.forecast import forecast
+from agent.analysis.home_pressure import home_pressure
+from agent.analysis.recovery import recovery
+from agent.analysis.snapshot import Snapshot
+from agent.settings import Settings
+from agent.store import results
+from agent.store.database import Store
+from agent.store.people import Person
+
+ANALYSES: dict[str, Callable[[Snapshot], object]] = {
+    "blood_pressure": home_pressure,
+    "forecast": forecast,
+    "advice": advice,
+    "recovery": recovery,
+}
+
+
+def refresh(store: Store, settings: Settings, person: Person) -> list[str]:
+    """Compute and store them all, and say which failed."""
+    snapshot, failures = Snapshot(store, settings, person, time.time(), live=True), []
+    for name, analysis in ANALYSES.items():
+        try:
+            results.save(store, person, name, analysis(snapshot))
+        except Exception as error:  # noqa: BLE001 - one analysis must not hold back the others
+            failures.append(f"{name}: {error!r}.")
+    return failures

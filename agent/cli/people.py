@@ -1,0 +1,118 @@
+"""`cardiod person`."""
+
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from typing import Any
+
+import click
+
+from agent.cli.common import commands, json_option, opened, show
+from agent.errors import Failure
+
+
+def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    from zoneinfo import ZoneInfo
+
+    try:
+        return name and ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise click.BadParameter(f"{name!r} is not a time zone like Europe/Paris.") from None
+
+
+def _birthday(_context: click.Context, _option: click.Parameter, born: datetime | None) -> str | None:
+    if born and not date(1900, 1, 1) <= born.date() <= date.today():
+        raise click.BadParameter("it must lie between 1900 and today.")
+    return born.date().isoformat() if born else None
+
+
+def details_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--born", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", callback=_birthday),
+        click.option("--sex", type=click.Choice(["female", "male"], case_sensitive=False)),
+        click.option("--height", "height_cm", type=click.FloatRange(50, 260), metavar="CM"),
+        click.option("--weight", "weight_kg", type=click.FloatRange(10, 400), metavar="KG"),
+        click.option("--timezone", metavar="ZONE", callback=_zone, help="The system's by default."),
+        click.option("--pregnant/--not-pregnant", default=None),
+        click.option("--beta-blockers/--no-beta-blockers", default=None),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _given(details: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in details.items() if value is not None}
+
+
+@commands.group()
+def person() -> None:
+    """Add, change, list and remove people."""
+
+
+@person.command()
+@click.argument("name")
+@details_options
+def add(name: str, **details: Any) -> None:
+    """Add a person."""
+    from agent.store import people
+
+    with opened() as (store, _):
+        added = people.add(store, name, **_given(details))
+    click.echo(
+        f"Added {added.name}, in the time zone {added.timezone}. Their topics are under {added.slug}/."
+    )
+
+
+@person.command("set")
+@click.argument("who", metavar="[NAME]", required=False)
+@click.option("--name", metavar="NEW", help="Their topics keep the old one.")
+@details_options
+def set_details(who: str | None, **details: Any) -> None:
+    """Change a person's details."""
+    from agent.store import people
+
+    if not (changes := _given(details)):
+        raise click.UsageError("Give at least one detail to change.")
+    with opened() as (store, _):
+        people.update(store, people.choose(store, who), **changes)
+
+
+@person.command("list")
+@json_option
+def list_people(as_json: bool) -> None:
+    """List the people."""
+    import msgspec
+
+    from agent.store import people
+
+    with opened() as (store, _):
+        everyone = [msgspec.structs.asdict(each) for each in people.everyone(store)]
+    internal = ("id", "revision", "due_revision")
+    listed = [{key: value for key, value in each.items() if key not in internal} for each in everyone]
+
+    def lines(_: object) -> Iterator[str]:
+        for each in listed:
+            facts = (
+                key if value is True else f"{key} {value}"
+                for key, value in each.items()
+                if value and key != "name"
+            )
+            yield f"{each['name']}: {', '.join(facts)}"
+
+    show({"people": listed}, as_json, lines)
+
+
+@person.command()
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def remove(name: str, yes: bool) -> None:
+    """Erase a person and all their data."""
+    from agent.store import people
+
+    with opened() as (store, _):
+        if not (found := people.find(store, name)):
+            raise Failure(f"There is nobody called {name!r}.")
+        if not yes:
+            click.confirm(f"Erase {found.name} and all their data, for good?", abort=True, err=True)
+        people.remove(store, found)
+    click.echo(f"Removed {found.name}.")

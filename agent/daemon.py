@@ -1,0 +1,117 @@
+"""The daemon: one event loop that owns the radio, the inbox and the broker connection."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Coroutine
+from contextlib import suppress
+
+from agent import clock, systemd
+from agent.instance import sole_daemon
+from agent.intake import cuff
+from agent.intake.cuff_visit import visit_cuff
+from agent.intake.inbox import Inbox
+from agent.intake.strap import LiveHeartRate
+from agent.intake.strap_visit import visit_strap
+from agent.mqtt.publisher import Publisher
+from agent.refresher import Refresher
+from agent.settings import Settings
+from agent.store import devices, people, problems, series
+from agent.store.database import Store
+from agent.store.people import Person
+from agent.store.writer import Writer
+from drivers.ble.radio import Link, Radio
+from drivers.ble.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+POLL_S = 0.5  # how soon a command's change is noticed
+
+
+class Daemon:
+    def __init__(self, settings: Settings, radio: Radio, store: Store, write: Writer) -> None:
+        self.store, self.write = store, write
+        self.problems: dict[str, str] = {}
+        self.publisher = Publisher(settings.mqtt, store, write, self.report)
+        self.refresher = Refresher(settings, store, self.report)
+        self.inbox = Inbox(settings, store, write, self.report)
+        self.watcher = Watcher(radio, self.visit, self.report)
+
+    async def run(self, written: asyncio.Event) -> None:
+        await self.write(problems.clear)
+        for device in devices.paired(self.store):
+            if device.kind == "cuff":
+                await self.write(cuff.end_transfer, device.address, complete=False)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.follow_store(written))
+            tasks.create_task(self.await_clock())
+            tasks.create_task(systemd.keep_informed())
+            for part in (self.publisher, self.refresher, self.inbox, self.watcher):
+                tasks.create_task(part.run())
+
+    def report(self, part: str, text: str | None) -> None:
+        """Log a problem when it comes and when it goes, and keep it for `status`."""
+        if self.problems.get(part) == text:
+            return
+        if text:
+            self.problems[part] = text
+            log.warning("%s", text)
+        else:
+            del self.problems[part]
+            log.info("%s works again", part)
+        self.write(problems.report, part, text)
+
+    async def follow_store(self, written: asyncio.Event) -> None:
+        version = None
+        while True:
+            written.clear()
+            if version != (version := self.store.version()):
+                owned = (
+                    device
+                    for device in devices.paired(self.store)
+                    if device.person_id or device.kind == "cuff"
+                )
+                self.watcher.watch({device.address for device in owned})
+                self.inbox.people_changed({person.slug for person in people.everyone(self.store)})
+                self.publisher.changed.set()
+                self.refresher.changed.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_S):
+                    await written.wait()
+
+    async def await_clock(self) -> None:
+        while not clock.synchronised():
+            self.report("clock", "The clock is not synchronised yet. Heart rate is dated once it is.")
+            await asyncio.sleep(5)
+        self.report("clock", None)
+        if clock.BOOT_ID.exists():
+            await self.write(series.correct_clock, clock.this_boot())
+
+    async def visit(self, address: str, link: Link) -> bool:
+        if not (device := devices.find(self.store, address)):
+            return False
+        if device.kind == "cuff":
+            return await visit_cuff(self.store, self.write, device, link)
+        return await visit_strap(self.store, self.write, device, link, self.heart_beat)
+
+    def heart_beat(self, person: Person, live: LiveHeartRate) -> None:
+        self.publisher.publish_live(f"{person.slug}/heart_rate", live)
+
+
+async def serve(settings: Settings, radio: Radio) -> None:
+    """Runs until cancelled, and then commits what it still holds."""
+    folder, written = settings.data.path, asyncio.Event()
+    with Store(folder) as store, sole_daemon(folder), Writer(folder, written.set) as write:
+        log.info("Keeping data in %s", folder)
+        await Daemon(settings, radio, store, write).run(written)
+
+
+def run_until_signal(main: Coroutine[object, object, None]) -> None:
+    async def interruptible() -> None:
+        task = asyncio.create_task(main)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    asyncio.run(interruptible())

@@ -1,0 +1,1 @@
+"""How readings get into the store: from a cuff, a strap, files and the inbox."""

@@ -1,0 +1,89 @@
+"""What `cardiod status` says: the daemon, the people, the devices, and what needs attention."""
+
+import time
+from datetime import datetime
+
+import msgspec
+
+from agent.instance import daemon_is_running
+from agent.settings import Settings
+from agent.store import devices, outbox, people, pressure, problems
+from agent.store.database import Store
+from agent.store.devices import Device
+from agent.store.people import Person
+from agent.store.pressure import Reading
+
+
+class PersonStatus(msgspec.Struct, frozen=True):
+    name: str
+    slug: str
+    readings: int
+    untrusted_times: int
+    latest: Reading | None
+
+
+class DeviceStatus(msgspec.Struct, frozen=True):
+    address: str
+    kind: str
+    name: str
+    person: str | None
+    shared: bool
+    users: dict[int, str]
+    last_seen: datetime | None
+    battery: int | None
+    clock_skew_s: float | None
+
+
+class Status(msgspec.Struct, frozen=True):
+    running: bool
+    data_dir: str
+    node: str | None
+    people: list[PersonStatus]
+    devices: list[DeviceStatus]
+    outbox: int
+    unassigned: int
+    problems: dict[str, str]
+
+
+def status(store: Store, settings: Settings) -> Status:
+    running, everyone = daemon_is_running(store.folder), people.everyone(store)
+    found = problems.current(store) if running else {}
+    if unassigned := len(pressure.readings(store, None)):
+        found["unassigned"] = (
+            f"{unassigned} reading(s) have no owner. See them with `cardiod bp list --unassigned`; "
+            "claim them with `cardiod bp assign ID… --person NAME`, "
+            "or a whole user slot with `--device ADDRESS --slot N`."
+        )
+    names: dict[int | None, str] = {person.id: person.name for person in everyone}
+    return Status(
+        running=running,
+        data_dir=str(store.folder),
+        node=settings.mqtt.node or store.recall("node"),
+        people=[_person(store, person) for person in everyone],
+        devices=[_device(store, device, names) for device in devices.paired(store)],
+        outbox=outbox.waiting(store),
+        unassigned=unassigned,
+        problems=found,
+    )
+
+
+def _person(store: Store, person: Person) -> PersonStatus:
+    total, timed = pressure.count(store, person.id)
+    return PersonStatus(
+        person.name, person.slug, total, total - timed, pressure.latest(store, person.id, time.time())
+    )
+
+
+def _device(store: Store, device: Device, names: dict[int | None, str]) -> DeviceStatus:
+    seen = device.last_seen and datetime.fromtimestamp(int(device.last_seen)).astimezone()
+    return DeviceStatus(
+        address=device.address,
+        kind=device.kind,
+        name=device.name,
+        person=names.get(device.person_id),
+        shared=device.shared,
+        users={slot: names[owner] for slot, owner in devices.slot_owners(store, device.address).items()},
+        last_seen=seen or None,
+        battery=device.battery,
+        clock_skew_s=device.clock_skew_s,
+    )

@@ -1,0 +1,87 @@
+"""Heavy work in a short-lived child at low priority. Its crash costs no reading."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+import msgspec
+
+from agent.errors import Failure
+from agent.settings import Settings
+from agent.store import people
+from agent.store.database import Store
+from agent.store.people import Person
+from agent.times import HOUR, MINUTE
+
+
+class Job(msgspec.Struct, frozen=True, tag=True):
+    """Jobs import what they need when they run, so that the daemon never loads it."""
+
+    deadline_s: ClassVar[int] = 10 * MINUTE
+    person_id: int
+
+
+class Refresh(Job, frozen=True):
+    def do(self, store: Store, settings: Settings, person: Person) -> object:
+        from agent.analysis.catalogue import refresh
+
+        return refresh(store, settings, person)
+
+
+class Import(Job, frozen=True):
+    deadline_s: ClassVar[int] = 6 * HOUR
+    paths: list[str]
+
+    def do(self, store: Store, settings: Settings, person: Person) -> object:
+        from agent.intake.files import Importer
+
+        return Importer(store, person).run(map(Path, self.paths))
+
+
+AnyJob = Refresh | Import
+
+
+async def run(settings: Settings, job: AnyJob) -> bytes:
+    """The job's result as JSON."""
+    pipe = asyncio.subprocess.PIPE
+    try:
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", __name__),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise Failure(f"The worker could not start: {error}.") from None
+    try:
+        order = msgspec.json.encode((settings, job))
+        output, errors = await asyncio.wait_for(child.communicate(order), job.deadline_s)
+    except TimeoutError:
+        raise Failure(f"The worker did not finish in {job.deadline_s // MINUTE} minutes.") from None
+    finally:
+        with suppress(ProcessLookupError):
+            child.kill()
+        await child.wait()
+    if child.returncode:
+        last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise Failure(f"The worker failed ({last_line or f'status {child.returncode}'}).")
+    return output
+
+
+def main() -> None:
+    os.nice(10)
+    settings, job = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Settings, AnyJob])
+    signal.alarm(job.deadline_s + 5)  # in case the daemon is no longer there to stop it
+    with Store(settings.data.path) as store:
+        if not (person := people.by_id(store, job.person_id)):
+            sys.exit("the person was removed")
+        sys.stdout.buffer.write(msgspec.json.encode(job.do(store, settings, person)))
+
+
+if __name__ == "__main__":
+    main()
