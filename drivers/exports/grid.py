@@ -1,0 +1,149 @@
+"""A text table or a workbook as rows of cells, and cells as numbers.
+
+Every cell is text. A workbook's numbers read `120` or `81.4`, and its dates and times are ISO 8601.
+Empty rows stay, so a row's place is its number in a spreadsheet. Rows may differ in length.
+"""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from math import nan
+from typing import IO
+
+import numpy as np
+
+from drivers.readings import Floats, Unreadable
+
+Row = list[str]
+
+HEAD_BYTES = 1 << 18
+LARGEST_WORKBOOK = 256 << 20  # unpacked
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+SEPARATORS = "\t;,|"
+# What Windows and spreadsheets write. Among all that exist, a few short lines cannot be told apart.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp949", "gb18030", "big5"]
+ENCODINGS += [f"cp{page}" for page in range(1250, 1258)]
+NUMBER = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}\b))*)(e[-+]?\d{1,2})?\s*(\D*)", re.IGNORECASE)
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{2})*([.,])\d{3}(?:\1\d{3})*")
+
+
+def read_grid(data: bytes) -> list[Row]:
+    """The rows of a text table, or of a workbook's first sheet that has any. Cells are stripped."""
+    return next((rows for rows in read_sheets(data) if any(map(any, rows))), [])
+
+
+def read_sheets(data: bytes) -> list[list[Row]]:
+    """The rows of every sheet. A text table is one sheet."""
+    return [[[cell.strip() for cell in row] for row in rows] for rows in sheets(io.BytesIO(data))]
+
+
+def read_text(data: bytes) -> str:
+    """For text that is no table, such as JSON."""
+    return data.decode(_encoding(data), "replace").lstrip("\ufeff")
+
+
+def sheets(stream: IO[bytes]) -> Iterator[Iterator[Row]]:
+    """As `read_sheets`, but text is read as it is needed, and cells are not stripped."""
+    head = stream.read(HEAD_BYTES)
+    if head.startswith((ZIP, OLD_EXCEL)):
+        yield from _workbook(head + stream.read())
+    else:
+        stream.seek(0)
+        yield _text_rows(head[: head.rfind(b"\n") & ~1] if len(head) == HEAD_BYTES else head, stream)
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return not WORKBOOK_PARTS.isdisjoint(archive.NameToInfo)
+
+
+def number(text: str, *, whole: bool = False, unit: bool = False) -> float:
+    """NaN if the cell holds no number. A lone comma or point is the decimal mark.
+
+    With `whole` it is a count, so `1,234` and `1.234` are thousands. With `unit`, words may follow.
+    """
+    found = NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip().replace("−", "-").lstrip("'"))
+    if not found or (found[3] and not unit):
+        return nan
+    digits = re.sub("[ '’]", "", found[1])
+    marks = re.findall("[.,]", digits)
+    thousands = GROUPED.fullmatch(digits) and (len(marks) > 1 or (whole and not found[2]))
+    if thousands or len(set(marks)) == 2:
+        digits = digits.replace(marks[0], "")
+    try:
+        return float(digits.replace(",", ".") + (found[2] or ""))
+    except ValueError:
+        return nan
+
+
+def numbers(cells: Sequence[str], *, whole: bool = False, unit: bool = False) -> Floats:
+    """`number` for a column. Cells repeat, so each is parsed once."""
+    parsed = {cell: number(cell, whole=whole, unit=unit) for cell in set(cells)}
+    return np.fromiter(map(parsed.__getitem__, cells), np.float64, len(cells))
+
+
+def _encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5, preemptive_behaviour=False).best()
+    if found is None:
+        raise Unreadable("is not text")
+    return found.encoding.replace("utf_8", "utf_8_sig")
+
+
+def _text_rows(head: bytes, stream: IO[bytes]) -> Iterator[Row]:
+    encoding = _encoding(head)
+    separator = _separator(head.decode(encoding, "replace").splitlines()[:300])
+    lines = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise Unreadable(f"line {reader.line_num} is no row of a table ({error})") from None
+    finally:
+        with suppress(ValueError):
+            lines.detach()  # the stream is the caller's to close
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that gives the largest even block of cells. csv.Sniffer fails on titles and on sections."""
+    lines = [re.sub(r"(?<=\d),(?=\d)", ".", line) if re.search("[;\t]", line) else line for line in lines]
+
+    def block(separator: str) -> int:
+        rows = csv.reader((line[:10_000] for line in lines), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            return max(((width - 1) * count for width, count in Counter(map(len, rows)).items()), default=0)
+        return 0
+
+    return max(SEPARATORS, key=block)
+
+
+def _workbook(data: bytes) -> Iterator[Iterator[Row]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if data.startswith(ZIP):
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            if sum(part.file_size for part in parts) > LARGEST_WORKBOOK:
+                raise Unreadable(f"unpacks to more than the limit of {LARGEST_WORKBOOK >> 20} MiB")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in book.sheet_names:
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield ([_cell(value) for value in row] for row in rows)
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise Unreadable(f"a workbook that cannot be opened ({error})") from None
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+    return str(value)
