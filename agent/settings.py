@@ -53,6 +53,11 @@ class Web(Section, frozen=True):
     password: str = ""
 
 
+class HomeAssistant(Section, frozen=True):
+    discovery: bool = True
+    prefix: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*\Z")] = "homeassistant"
+
+
 class Settings(Section, frozen=True):
     data: Data = msgspec.field(default_factory=Data)
     mqtt: Mqtt = Mqtt()
@@ -60,6 +65,7 @@ class Settings(Section, frozen=True):
     pressure: Pressure = Pressure()
     backup: Backup = Backup()
     web: Web = Web()
+    homeassistant: HomeAssistant = HomeAssistant()
 
 
 def settings_file() -> Path:
@@ -76,12 +82,12 @@ def load_settings() -> Settings:
         if path.exists() or os.environ.get("CARDIOD_CONFIG"):
             values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         for section in msgspec.structs.fields(Settings):
-            for key in msgspec.structs.fields(section.type):
-                given = values.setdefault(section.name, {})
+            given = values.setdefault(section.name, {})
+            for key in msgspec.structs.fields(section.type) if isinstance(given, dict) else ():
                 if variable := os.environ.get(f"CARDIOD_{section.name}_{key.name}".upper()):
                     given[key.name] = variable
                 elif type(given.get(key.name)) is int:
                     given[key.name] = str(given[key.name])  # `protocol = 5` needs no quotes
         return msgspec.convert(values, Settings, strict=False)
-    except (OSError, ValueError, AttributeError, TypeError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, msgspec.ValidationError) as error:
         raise Failure(f"The settings in {path} or a CARDIOD_ variable cannot be used: {error}") from None
