@@ -1,0 +1,32 @@
+import pytest
+
+
+def test_the_first_use_creates_me_in_the_system_zone(cli):
+    cli("export", "steps")
+    (me,) = cli.json("person", "list")["people"]
+    assert me["slug"] == "me"
+    assert me["timezone"] == "Europe/Berlin"
+
+
+def test_names_become_distinct_safe_slugs_that_never_change(cli):
+    for name in ("Zoë", "Zoé", "a/b #+.c", "李", "Unassigned"):
+        cli("person", "add", name)
+    cli("person", "set", "Zoë", "--name", "Zo", "--height", 170)
+    listed = cli.json("person", "list")["people"]
+    assert [each["slug"] for each in listed] == ["zoe", "zoe-2", "a-b-c", "person", "unassigned-2"]
+    assert (listed[0]["name"], listed[0]["height_cm"]) == ("Zo", 170)
+
+
+def test_with_several_people_a_command_needs_a_name(cli):
+    cli("person", "add", "Anna")
+    cli("person", "add", "Ben")
+    assert "Anna, Ben" in cli("export", "steps", status=1).stderr
+    assert "nobody called" in cli("export", "steps", "--person", "Ana", status=1).stderr
+    assert "already someone" in cli("person", "add", "anna", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "option", [("--born", "2999-01-01"), ("--timezone", "Mars/Base"), ("--height", "1.8")]
+)
+def test_impossible_details_are_a_wrong_call(cli, option):
+    assert option[0] in cli("person", "add", "Anna", *option, status=2).stderr
