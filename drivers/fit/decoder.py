@@ -1,19 +1,22 @@
 """FIT messages as columns: each field is read for all messages of a kind at once."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from fitdecode import profile
 from numpy.typing import NDArray
 
-from drivers.fit.framing import COMPRESSED, Layout, find_frames
+from drivers.fit.framing import COMPRESSED, Frames, Layout, find_frames
 from drivers.readings import Floats, Ints
 
 FIT_EPOCH = 631065600
 FIRST_DATE = 0x10000000  # below this, a timestamp counts from power-on
 TIMESTAMP, TIMESTAMP_16 = 253, 26
 LONGEST_STEP_BACK = 3600
+LOCAL_TYPES = np.array([header >> 5 & 3 if header & COMPRESSED else header & 15 for header in range(256)])
 
 MESSAGE_NUMBERS: dict[str, int] = {kind.name: number for number, kind in profile.MESSAGE_TYPES.items()}
 
@@ -44,77 +47,91 @@ class Column:
     invalid: int
 
 
-class FitFile:
-    def __init__(self, data: bytes) -> None:
-        frames = find_frames(data)
-        self.data = data
-        self.damage = frames.damage
-        self.layouts = list(frames.layouts)
-        self.position: Ints = np.array(frames.positions, dtype=np.int64)
-        self._header = np.frombuffer(data, np.uint8)[self.position]
-        local = np.where(self._header & COMPRESSED, self._header >> 5 & 3, self._header & 15)
-        bounds = np.array([*frames.run_starts, len(local)])
-        run = np.arange(0, len(frames.tables), 16).repeat(bounds[1:] - bounds[:-1])
-        self.layout: Ints = np.array(frames.tables, dtype=np.int64)[run + local]
-        self._message = np.array([layout.message for layout in self.layouts], dtype=np.int64)[self.layout]
-        self._kinds = {layout.message for layout in self.layouts}
+class Batch:
+    """Files laid end to end. Each field is read once for them all, so small files share numpy's overhead."""
 
-    def __contains__(self, name: str) -> bool:
-        return MESSAGE_NUMBERS[name] in self._kinds
+    def __init__(self, files: Sequence[bytes], found: Sequence[Frames]) -> None:
+        def joined(lists: Iterable[list[int]], shifts: Ints, counts: list[int]) -> Ints:
+            return np.fromiter(chain.from_iterable(lists), np.int64, sum(counts)) + shifts[:-1].repeat(counts)
 
-    def __getitem__(self, name: str) -> "Messages":
-        number = MESSAGE_NUMBERS[name]
-        return Messages(self, number, (self._message == number).nonzero()[0])
+        self.data = b"".join(files)
+        counts = [len(frames.positions) for frames in found]
+        self.bounds = np.array([0, *counts]).cumsum()
+        starts = np.array([0, *map(len, files)]).cumsum()
+        self.position = joined((frames.positions for frames in found), starts, counts)
+        self.header = np.frombuffer(self.data, np.uint8)[self.position]
+
+        numbers: dict[Layout, int] = {}
+        defined = [numbers.setdefault(layout, len(numbers)) for frames in found for layout in frames.layouts]
+        self.layouts = list(numbers)
+        firsts = joined(
+            (frames.defined_after for frames in found), self.bounds, [len(each.locals) for each in found]
+        )
+        # For each local type, the definition that is in force after each definition.
+        in_force = np.zeros((len(defined), 16), np.int64)
+        in_force[np.arange(len(defined)), [local for each in found for local in each.locals]] = np.arange(
+            len(defined)
+        )
+        tables = np.array(defined, np.int64)[np.maximum.accumulate(in_force)]
+        run = np.arange(0, tables.size, 16).repeat(np.diff(firsts, append=len(self.position)))
+        self.layout: Ints = tables.ravel()[run + LOCAL_TYPES[self.header]]
+        self.message = np.array([layout.message for layout in self.layouts], np.int64)[self.layout]
+        self._kinds: dict[int | None, Kind] = {}
+
+    def kind(self, number: int | None) -> "Kind":
+        if number not in self._kinds:
+            self._kinds[number] = Kind(self, number)
+        return self._kinds[number]
 
     @cached_property
     def clock(self) -> Floats:
-        """For each message, the last FIT time given up to and including it."""
-        time = Messages(self, None, np.arange(len(self.position))).field(TIMESTAMP)
-        compressed = self._header >= COMPRESSED
+        """For each message, the last FIT time that its file gave up to and including it."""
+        time = self.kind(None).field(TIMESTAMP).copy()
+        firsts = self.bounds[self.bounds < len(time)]
+        time[firsts] = np.fmax(time[firsts], 0)  # a file starts without a date, not with the last one's
+        compressed = self.header >= COMPRESSED
         if compressed.any():
-            time = unwrap(time, np.where(compressed, self._header & 31, np.nan), 32)
-        if "monitoring" in self:
-            monitoring = self["monitoring"]
+            time = unwrap(time, np.where(compressed, self.header & 31, np.nan), 32)
+        monitoring = self.kind(MESSAGE_NUMBERS["monitoring"])
+        if len(monitoring.index):
             low_bits = np.full(len(time), np.nan)
             low_bits[monitoring.index] = monitoring.field(TIMESTAMP_16)
             time = unwrap(time, low_bits, 1 << 16, LONGEST_STEP_BACK)
         return fill_forward(time)
 
 
-class Messages:
-    """All messages of one kind, in file order. Values are raw: no scale is applied."""
+class Kind:
+    """A batch's messages of one kind; or of all kinds, for the number None."""
 
-    def __init__(self, file: FitFile, number: int | None, index: Ints) -> None:
-        self.file, self.number, self.index = file, number, index
-        self._position, self._layout = file.position[index], file.layout[index]
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def __getitem__(self, name: str) -> Floats:
-        return self.field(_field_number(self.number, name))
+    def __init__(self, batch: Batch, number: int | None) -> None:
+        self.batch, self.number = batch, number
+        self.index = (
+            np.arange(len(batch.position)) if number is None else (batch.message == number).nonzero()[0]
+        )
+        self.bounds: list[int] = self.index.searchsorted(batch.bounds).tolist()
+        self._position, self._layout = batch.position[self.index], batch.layout[self.index]
+        self._fields: dict[int, Floats] = {}
 
     @cached_property
     def time(self) -> Floats:
-        """Unix time, or NaN where the device had no date."""
-        return unix_time(self.file.clock[self.index])
+        return unix_time(self.batch.clock[self.index])
 
     def field(self, number: int) -> Floats:
-        values = np.empty(len(self.index))
-        values.fill(np.nan)
-        for rows, column, start in self._by_type(number):
-            raw = self._view(column)[start]
-            values[rows] = np.where(raw == column.invalid, np.nan, raw)
-        return values
+        if number not in self._fields:
+            values = self._fields[number] = np.full(len(self.index), np.nan)
+            for rows, column, start in self._by_type(self._columns(number), slice(None)):
+                raw = self._view(column)[start]
+                values[rows] = np.where(raw == column.invalid, np.nan, raw)
+            values.flags.writeable = False
+        return self._fields[number]
 
-    def array(self, name: str) -> NDArray[np.int64]:
-        """A field with several elements, a row for each message, padded with -1. Invalid values stay."""
-        number = _field_number(self.number, name)
-        counts = np.array([column.count if column else 0 for column in self._columns(number)], dtype=np.int64)
+    def array(self, number: int, part: slice) -> Ints:
+        columns = self._columns(number)
+        counts = np.array([column.count if column else 0 for column in columns], np.int64)[self._layout[part]]
         element = np.arange(counts.max(initial=0))
-        values = np.full((len(self), len(element)), -1)
-        for rows, column, start in self._by_type(number):
-            present = element < counts[self._layout[rows], None]
+        values = np.full((len(counts), len(element)), -1)
+        for rows, column, start in self._by_type(columns, part):
+            present = element < counts[rows, None]
             places = start[:, None] + present * element * column.dtype.itemsize
             values[rows] = np.where(present, self._view(column)[places].astype(np.int64), -1)
         return values
@@ -122,30 +139,84 @@ class Messages:
     def _columns(self, number: int) -> list[Column | None]:
         return [
             _column(layout, number) if self.number in (None, layout.message) else None
-            for layout in self.file.layouts
+            for layout in self.batch.layouts
         ]
 
-    def _by_type(self, number: int) -> list[tuple[Ints, Column, Ints]]:
+    def _by_type(self, columns: list[Column | None], part: slice) -> Iterator[tuple[Ints, Column, Ints]]:
         """The rows that hold a field, and where. Layouts that store it as one type are read together."""
         groups: dict[tuple[np.dtype[np.integer], int], tuple[Column, list[int]]] = {}
-        columns = self._columns(number)
         for layout, column in enumerate(columns):
             if column:
                 key = column.dtype, column.invalid
                 if key not in groups:
                     groups[key] = column, [0] * len(columns)
                 groups[key][1][layout] = column.offset
-        found = []
         for column, offsets in groups.values():
-            offset = np.array(offsets)[self._layout]
-            rows = offset.nonzero()[0]
-            found.append((rows, column, (self._position + offset)[rows]))
-        return found
+            offset = np.array(offsets)[self._layout[part]]
+            if len(rows := offset.nonzero()[0]):
+                yield rows, column, (self._position[part] + offset)[rows]
 
     def _view(self, column: Column) -> NDArray[np.integer]:
-        """The file as if a value of this type started at every byte."""
-        data = self.file.data
+        """The bytes as if a value of this type started at every one of them."""
+        data = self.batch.data
         return np.ndarray(len(data) - column.dtype.itemsize + 1, column.dtype, data, strides=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Messages:
+    """One file's messages of one kind, in order. Values are raw: no scale is applied."""
+
+    kind: Kind
+    rows: slice
+
+    def __len__(self) -> int:
+        return int(self.rows.stop - self.rows.start)
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.kind.field(_field_number(self.kind.number, name))[self.rows]
+
+    @property
+    def index(self) -> Ints:
+        return self.kind.index[self.rows]
+
+    @property
+    def time(self) -> Floats:
+        """Unix time, or NaN where the device had no date."""
+        return self.kind.time[self.rows]
+
+    def array(self, name: str) -> Ints:
+        """A field with several elements, a row for each message, padded with -1. Invalid values stay."""
+        return self.kind.array(_field_number(self.kind.number, name), self.rows)
+
+
+class FitFile:
+    def __init__(self, data: bytes) -> None:
+        frames, damage = find_frames(data)
+        self._join(Batch([data], [frames]), 0, frames, damage)
+
+    @classmethod
+    def many(cls, files: Sequence[bytes]) -> list["FitFile"]:
+        found = [find_frames(data) for data in files]
+        batch, decoded = Batch(files, [frames for frames, _ in found]), [cls.__new__(cls) for _ in files]
+        for number, (file, (frames, damage)) in enumerate(zip(decoded, found, strict=True)):
+            file._join(batch, number, frames, damage)
+        return decoded
+
+    def _join(self, batch: Batch, number: int, frames: Frames, damage: str | None) -> None:
+        self._batch, self._number, self.damage = batch, number, damage
+        self.position, self.layouts = frames.positions, frames.layouts
+        self._kinds = {layout.message for layout in frames.layouts}
+
+    def __contains__(self, name: str) -> bool:
+        return MESSAGE_NUMBERS[name] in self._kinds
+
+    def __getitem__(self, name: str) -> Messages:
+        kind = self._batch.kind(MESSAGE_NUMBERS[name])
+        return Messages(kind, slice(*kind.bounds[self._number : self._number + 2]))
+
+    @property
+    def clock(self) -> Floats:
+        return self._batch.clock
 
 
 def unix_time(fit_time: Floats) -> Floats:
@@ -169,7 +240,7 @@ def unwrap(full: Floats, low_bits: Floats, modulus: int, step_back: int = 0) -> 
 
 
 @cache
-def _field_number(message: int, name: str) -> int:
+def _field_number(message: int | None, name: str) -> int:
     fields = profile.MESSAGE_TYPES[message].fields
     return next(int(number) for number, field in fields.items() if field.name == name)
 

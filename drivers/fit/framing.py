@@ -1,7 +1,6 @@
 """The one pass over a FIT file that cannot be done on arrays: finding where each message starts."""
 
 import struct
-from array import array
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -24,56 +23,50 @@ class Layout:
 
 @dataclass(slots=True)
 class Frames:
-    """Message positions, in runs. `tables` has, for each run, the layout of all 16 local types."""
+    """Message positions, and each definition: its local type, its layout, and the messages before it."""
 
     positions: list[int] = field(default_factory=list)
-    layouts: dict[Layout, int] = field(default_factory=dict)
-    run_starts: list[int] = field(default_factory=list)
-    tables: "array[int]" = field(default_factory=lambda: array("i"))
-    damage: str | None = None
+    locals: list[int] = field(default_factory=list)
+    layouts: list[Layout] = field(default_factory=list)
+    defined_after: list[int] = field(default_factory=list)
 
 
 def is_fit(data: bytes, at: int = 0) -> bool:
     return data[at + 8 : at + 12] == SIGNATURE and data[at] >= 12
 
 
-def find_frames(data: bytes) -> Frames:
-    """Every whole message before the first fault, through all the files chained in `data`."""
-    frames = Frames()
-    start = 0
+def find_frames(data: bytes) -> tuple[Frames, str | None]:
+    """Every whole message of all the files chained in `data`, and the first fault."""
+    frames, damage, start = Frames(), None, 0
     while start < len(data):
         if not is_fit(data, start):
-            frames.damage = frames.damage or "there are bytes after its end"
-            break
+            return frames, damage or "there are bytes after its end"
         header_size, size = struct.unpack_from("<B3xI", data, start)
         body, end = min(start + header_size, len(data)), start + header_size + size
         if size == 0 and not is_fit(data, body + 2):
             _walk(data, body, len(data), frames)
-            frames.damage = "the recording was never finished"
-            break
+            return frames, "the recording was never finished"
         fault = _walk(data, body, min(end, len(data)), frames)
         if end + 2 > len(data):
             fault = "it is cut short"
         elif crc16.arc(data[start : end + 2]) and crc16.arc(data[body : end + 2]):
             fault = fault or "its checksum is wrong"
-        frames.damage = frames.damage or fault
+        damage = damage or fault
         start = end + 2
-    return frames
+    return frames, damage
 
 
 def _walk(data: bytes, position: int, end: int, frames: Frames) -> str | None:
     steps = [NOT_DATA] * 256
-    table = array("i", [0] * 16)
-    positions, layouts = frames.positions, frames.layouts
-    found = positions.append
+    positions = frames.positions
     while True:
         while position < end:
-            found(position)
+            positions.append(position)
             position += steps[data[position]]
         if position == end:
             return None
         if position < NOT_DATA:
-            del positions[-1:]
+            positions.pop()
             return "its last message is cut short"
 
         position = positions.pop()
@@ -88,15 +81,14 @@ def _walk(data: bytes, position: int, end: int, frames: Frames) -> str | None:
         if after > end:
             return "its last definition is cut short"
 
-        layout = _layout(data[position + 2 : after])
-        local = header & 15
-        steps[local:DEFINITION:16] = [layout.size] * 4
+        layout, local = _layout(data[position + 2 : after]), header & 15
+        steps[local] = steps[local + 16] = steps[local + 32] = steps[local + 48] = layout.size
         if local < 4:
             first = COMPRESSED + 32 * local
             steps[first : first + 32] = [layout.size] * 32
-        table[local] = layouts.setdefault(layout, len(layouts))
-        frames.tables.extend(table)
-        frames.run_starts.append(len(positions))
+        frames.locals.append(local)
+        frames.layouts.append(layout)
+        frames.defined_after.append(len(positions))
         position = after
 
 

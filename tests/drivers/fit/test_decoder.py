@@ -120,3 +120,22 @@ def test_mangled_files_never_crash_the_reader(sample, changes):
             for found in (*recording.series.values(), *recording.observations.values()):
                 assert np.isfinite(found.time + found.value).all()
                 assert (np.diff(found.time) >= 0).all()
+
+
+def test_files_decoded_together_give_what_each_gives_alone():
+    undated = wrap(define(20, (3, 1, 2)) + bytes([0, 77]))
+    files = [
+        SAMPLES[0],
+        undated,
+        wrap(b""),
+        SAMPLES[1][:999],
+        activity([90, 91], big_endian=True),
+        SAMPLES[1],
+    ]
+    for together, data in zip(FitFile.many(files), files, strict=True):
+        alone = FitFile(data)
+        assert together.damage == alone.damage
+        np.testing.assert_array_equal(together["hrv"].array("time"), alone["hrv"].array("time"))
+        for name in ("record", "monitoring"):
+            np.testing.assert_array_equal(together[name].time, alone[name].time)
+            np.testing.assert_array_equal(together[name]["heart_rate"], alone[name]["heart_rate"])
