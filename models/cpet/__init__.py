@@ -1,0 +1,1 @@
+"""Exercise tests: what one says about a person, and classifiers for research."""
