@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-
 import numpy as np
 
 from models.arrays import Floats
