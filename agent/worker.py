@@ -42,7 +42,18 @@ class Import(Job, frozen=True):
         return Importer(store, person).run(map(Path, self.paths))
 
 
-AnyJob = Refresh | Import
+class Backup(msgspec.Struct, frozen=True, tag=True):
+    """The one job that is for nobody in particular."""
+
+    deadline_s: ClassVar[int] = HOUR
+
+    def do(self, store: Store, settings: Settings) -> object:
+        from agent.backups import make_nightly
+
+        return str(make_nightly(store, settings))
+
+
+AnyJob = Refresh | Import | Backup
 
 
 async def run(settings: Settings, job: AnyJob) -> bytes:
@@ -78,10 +89,17 @@ def main() -> None:
     settings, job = msgspec.json.decode(sys.stdin.buffer.read(), type=tuple[Settings, AnyJob])
     signal.alarm(job.deadline_s + 5)  # in case the daemon is no longer there to stop it
     with Store(settings.data.path) as store:
-        if not (person := people.by_id(store, job.person_id)):
+        if isinstance(job, Backup):
+            result = job.do(store, settings)
+        elif person := people.by_id(store, job.person_id):
+            result = job.do(store, settings, person)
+        else:
             sys.exit("the person was removed")
-        sys.stdout.buffer.write(msgspec.json.encode(job.do(store, settings, person)))
+        sys.stdout.buffer.write(msgspec.json.encode(result))
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Failure as error:
+        sys.exit(str(error).rstrip("."))

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from sqlite_utils import Database
 
+from agent import privacy
 from agent.errors import Failure
 from agent.store.migrations import migrations
 from drivers.readings import Floats
@@ -24,9 +25,7 @@ class Store:
         self.path = folder / "cardiod.db"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for private in (self.path, folder / "write.lock"):
-            # Opening and closing a database file would drop this process's SQLite locks on it.
-            if not private.exists():
-                private.touch(mode=0o600)
+            privacy.create_file(private)
         with ExitStack() as undo:
             self._lock = undo.enter_context((folder / "write.lock").open("rb"))
             connection = sqlite3.connect(self.path, timeout=30, isolation_level=None, check_same_thread=False)
