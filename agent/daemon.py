@@ -5,12 +5,14 @@ import logging
 import signal
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 
 from agent import clock, systemd
 from agent.instance import sole_daemon
-from agent.intake import cuff
+from agent.intake import cuff, upkeep
 from agent.intake.cuff_visit import visit_cuff
 from agent.intake.inbox import Inbox
+from agent.intake.pairing_lock import being_paired
 from agent.intake.strap import LiveHeartRate
 from agent.intake.strap_visit import visit_strap
 from agent.mqtt.publisher import Publisher
@@ -20,12 +22,14 @@ from agent.store import devices, people, problems, series
 from agent.store.database import Store
 from agent.store.people import Person
 from agent.store.writer import Writer
+from agent.times import HOUR
 from drivers.ble.radio import Link, Radio
 from drivers.ble.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
 POLL_S = 0.5  # how soon a command's change is noticed
+WATCH_FIRST_S = 60  # most straps take one connection, and a watch that uses one must get it
 
 
 class Daemon:
@@ -35,16 +39,17 @@ class Daemon:
         self.publisher = Publisher(settings.mqtt, store, write, self.report)
         self.refresher = Refresher(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
-        self.watcher = Watcher(radio, self.visit, self.report)
+        self.watcher = Watcher(radio, self.visit, self.report, partial(being_paired, store.folder))
 
     async def run(self, written: asyncio.Event) -> None:
         await self.write(problems.clear)
         for device in devices.paired(self.store):
-            if device.kind == "cuff":
+            if device.kind == "cuff" and not being_paired(self.store.folder, device.address):
                 await self.write(cuff.end_transfer, device.address, complete=False)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.follow_store(written))
             tasks.create_task(self.await_clock())
+            tasks.create_task(self.look_after_devices())
             tasks.create_task(systemd.keep_informed())
             for part in (self.publisher, self.refresher, self.inbox, self.watcher):
                 tasks.create_task(part.run())
@@ -66,18 +71,26 @@ class Daemon:
         while True:
             written.clear()
             if version != (version := self.store.version()):
-                owned = (
-                    device
-                    for device in devices.paired(self.store)
-                    if device.person_id or device.kind == "cuff"
-                )
-                self.watcher.watch({device.address for device in owned})
+                self.follow_devices()
                 self.inbox.people_changed({person.slug for person in people.everyone(self.store)})
                 self.publisher.changed.set()
                 self.refresher.changed.set()
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_S):
                     await written.wait()
+
+    def follow_devices(self) -> None:
+        owned = [each for each in devices.paired(self.store) if each.person_id or each.kind == "cuff"]
+        self.watcher.watch({each.address: WATCH_FIRST_S if each.with_watch else 0 for each in owned})
+        for device in owned:
+            if upkeep.battery_has_turned(device):
+                self.write(upkeep.note_battery, device.address)
+
+    async def look_after_devices(self) -> None:
+        while True:
+            if clock.synchronised():
+                await self.write(upkeep.note_silences)
+            await asyncio.sleep(HOUR)
 
     async def await_clock(self) -> None:
         while not clock.synchronised():

@@ -7,7 +7,7 @@ import msgspec
 
 from agent.instance import daemon_is_running
 from agent.settings import Settings
-from agent.store import devices, outbox, people, pressure, problems
+from agent.store import device_use, devices, outbox, people, pressure, problems
 from agent.store.database import Store
 from agent.store.devices import Device
 from agent.store.people import Person
@@ -28,10 +28,14 @@ class DeviceStatus(msgspec.Struct, frozen=True):
     name: str
     person: str | None
     shared: bool
+    model: str | None
+    with_watch: bool
     users: dict[int, str]
     last_seen: datetime | None
     battery: int | None
     clock_skew_s: float | None
+    skew_is_estimate: bool
+    unassigned_by_slot: dict[int, int]
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -82,8 +86,12 @@ def _device(store: Store, device: Device, names: dict[int | None, str]) -> Devic
         name=device.name,
         person=names.get(device.person_id),
         shared=device.shared,
+        model=device.model,
+        with_watch=device.with_watch,
         users={slot: names[owner] for slot, owner in devices.slot_owners(store, device.address).items()},
         last_seen=seen or None,
         battery=device.battery,
         clock_skew_s=device.clock_skew_s,
+        skew_is_estimate=device.skew_is_estimate,
+        unassigned_by_slot=device_use.unassigned_by_slot(store, device.address),
     )

@@ -54,14 +54,20 @@ class Link:
 
 
 class BlueZ:
-    """Faults: set `deaf`, `aborted_connections` or `unresponsive`; `stop` with `crash`; `set_power`."""
+    """Faults: `stop` with `crash`, `set_power`, and the attributes below.
+
+    `deaf` hears nothing until the power is cycled. With `steady_signal`, a scanner is told of a device only
+    once. The addresses in `unresponsive` answer nothing once connected; those in `unreachable` never connect.
+    """
 
     def __init__(self, bus_address: str, devices: Sequence[Peripheral]) -> None:
         self.bus_address, self.devices = bus_address, devices
         self.bonds: set[str] = set()
         self.deaf, self.aborted_connections = False, 0
         self.unresponsive: set[str] = set()
-        self.discoveries = 0
+        self.unreachable: set[str] = set()
+        self.steady_signal = False
+        self.discoveries = self.power_cycles = self.connections_while_scanning = 0
 
     async def start(self) -> None:
         self.bus = await MessageBus(self.bus_address).connect()
@@ -93,21 +99,30 @@ class BlueZ:
     def set_power(self, on: bool) -> None:
         """Switching off ends every discovery without a word, and cures deafness."""
         self.deaf = False
+        self.power_cycles += not on
         self.scanners.clear()
         for device in self.devices:
             device.hang_up()
         self.tree.change(ADAPTER, Powered=on, Discovering=False)
+
+    def forget_strangers(self) -> None:
+        """As happens 30 s after a device without a bond was last heard."""
+        for device in self.devices:
+            if device.address not in self.bonds and not device.central:
+                self.tree.remove_below(path_of(device))
 
     async def _listen(self) -> None:
         while True:
             await asyncio.sleep(ADVERTISING_S)
             for device in self.devices:
                 if self.scanners and device.advertising and not self.deaf:
-                    if path_of(device) not in self.tree.objects:
-                        self._add(device)
-                    self.tree.change(
-                        path_of(device), RSSI=random.randint(-70, -50), **self._advertised(device)
-                    )
+                    self._hear(device)
+
+    def _hear(self, device: Peripheral) -> None:
+        if (path := path_of(device)) not in self.tree.objects:
+            self._add(device)
+        if not (self.steady_signal and self.tree.get(path, "RSSI")):
+            self.tree.change(path, RSSI=random.randint(-70, -50), **self._advertised(device))
 
     def _advertised(self, device: Peripheral) -> dict[str, Any]:
         data = {company: Variant("ay", each) for company, each in device.manufacturer_data.items()}
@@ -202,6 +217,9 @@ class BlueZ:
 
     async def _connect(self, device: Peripheral) -> None:
         path = path_of(device)
+        self.connections_while_scanning += bool(self.scanners)
+        if device.address in self.unreachable:
+            await asyncio.Event().wait()
         if not device.advertising:
             await asyncio.sleep(1)
             raise error("Failed", "Software caused connection abort")

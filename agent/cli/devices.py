@@ -47,7 +47,10 @@ def scan(seconds: float, everything: bool, as_json: bool) -> None:
     except RADIO_ERRORS as error:
         raise Failure(f"Bluetooth is unavailable: {explain(error)}.") from None
     found = [each for each in heard if each.kind or everything]
-    lines = [f"{each.address}  {each.kind or '?':5}  {each.rssi:4} dBm  {each.name or ''}" for each in found]
+    lines = [
+        f"{each.address}  {each.kind or '?':5}  {each.rssi:4} dBm  {each.model or each.name or ''}"
+        for each in found
+    ]
     nothing = f"No strap or cuff among {len(heard)} device(s). Wake yours up, or try --all."
     show({"devices": found}, as_json, lambda _: lines or [nothing])
 
@@ -58,8 +61,18 @@ def scan(seconds: float, everything: bool, as_json: bool) -> None:
 @users_option
 @click.option("--shared", is_flag=True, help="Several people use one slot: readings wait to be claimed.")
 @click.option("--passkey", type=click.IntRange(0, 999_999), help="The six digits that the cuff shows.")
+@click.option("--model", help="An Omron's model, such as HEM-7155T, if it does not say so itself.")
+@click.option("--set-clock", is_flag=True, help="Keep an Omron's clock right by writing to its memory.")
+@click.option("--with-watch/--no-watch", default=None, help="Whether a watch uses this strap too.")
 def pair(
-    address: str, person: str | None, users: tuple[tuple[int, str], ...], shared: bool, passkey: int | None
+    address: str,
+    person: str | None,
+    users: tuple[tuple[int, str], ...],
+    shared: bool,
+    passkey: int | None,
+    model: str | None,
+    set_clock: bool,
+    with_watch: bool | None,
 ) -> None:
     """Pair a strap or a cuff."""
     import asyncio
@@ -68,21 +81,37 @@ def pair(
     from agent.store import people
     from drivers.ble.radio import Radio
 
+    at_terminal = sys.stdin.isatty()
+
     async def ask_passkey() -> int | None:
-        if passkey is not None or not sys.stdin.isatty():
+        if passkey is not None or not at_terminal:
             return passkey
         question, digits = "The passkey on the cuff's display", click.IntRange(0, 999_999)
         return int(await asyncio.to_thread(lambda: click.prompt(question, type=digits, err=True)))
+
+    def confirm(question: str, default: bool) -> bool:
+        return click.confirm(question, default, err=True)
 
     with opened() as (store, settings):
         owners = slot_owners(store, users)
         # With slots named or a shared cuff, nobody needs to be the one whom it is paired for.
         ownerless = person is None and (users or shared) and len(people.everyone(store)) > 1
-        owner = None if ownerless else people.choose(store, person)
-        request = pairing.Request(address, owner, owners, shared, ask_passkey)
+        request = pairing.Request(
+            address=address,
+            person=None if ownerless else people.choose(store, person),
+            users=owners,
+            shared=shared,
+            ask_passkey=ask_passkey,
+            model=pairing.model_named(model) if model else None,
+            set_clock=set_clock,
+            with_watch=with_watch,
+            confirm=confirm if at_terminal else None,
+            tell=warn,
+        )
         warn(f"Looking for {address}…")
         device = asyncio.run(pairing.pair(store, Radio(settings.bluetooth.adapter), request))
-    click.echo(printable(f"Paired the {device.kind} {device.name}. The daemon reads it from now on."))
+    name = device.model or device.name
+    click.echo(printable(f"Paired the {device.kind} {name}. The daemon reads it from now on."))
 
 
 @commands.command()

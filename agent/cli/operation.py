@@ -53,10 +53,17 @@ def status_lines(status: "Status") -> Iterator[str]:
 
 def _device_line(device: "DeviceStatus") -> str:
     facts = [f"user {slot} is {name}" for slot, name in device.users.items() if name != device.person]
+    facts += [f"{count} unassigned in slot {slot}" for slot, count in device.unassigned_by_slot.items()]
+    if device.with_watch:
+        facts.append("a watch gets it first")
     facts.append(f"last seen {device.last_seen:%Y-%m-%d %H:%M}" if device.last_seen else "not seen yet")
     if device.battery is not None:
         facts.append(f"battery {device.battery}%")
     if (skew := device.clock_skew_s) and abs(skew) >= NOTABLE_SKEW_S:
-        facts.append(f"its clock was {abs(skew) / 60:.0f} min {'fast' if skew > 0 else 'slow'}")
+        amount = f"{abs(skew) / 60:.0f} min" if abs(skew) < 2 * 86400 else f"{abs(skew) / 86400:.0f} days"
+        basis = ", if its last reading came at once" if device.skew_is_estimate else ""
+        facts.append(f"its clock was {amount} {'fast' if skew > 0 else 'slow'}{basis}")
     owner = "shared" if device.shared else device.person or "by user slot"
-    return f"{device.kind.title()} {device.name} ({device.address}, {owner}): {', '.join(facts)}"
+    return (
+        f"{device.kind.title()} {device.model or device.name} ({device.address}, {owner}): {', '.join(facts)}"
+    )

@@ -34,6 +34,10 @@ def check_last_hour(store: Store, person_id: int | None) -> None:
             check(store, record)
 
 
+def is_from_last_hour(record: Record) -> bool:
+    return record.time is not None and -CLOCK_AHEAD_S <= time.time() - record.time <= FRESH_S
+
+
 def check(store: Store, record: Record) -> None:
     """Alert for this fresh record if it is extreme, once for all the sources that gave it."""
     with store.write():

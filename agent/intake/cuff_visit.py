@@ -9,7 +9,9 @@ from agent.store import devices
 from agent.store.database import Store
 from agent.store.devices import Device
 from agent.store.writer import Writer
-from drivers.ble import cuff as cuff_driver
+from drivers.ble import cuff as standard
+from drivers.ble.omron import cuff as omron
+from drivers.ble.omron import models
 from drivers.ble.radio import Link
 from drivers.readings import Pressure
 
@@ -20,15 +22,21 @@ async def visit_cuff(
     """True if the cuff had anything new. Many send nothing while pairing, so that is no first transfer."""
     saved: list[asyncio.Future[bool]] = []
 
-    def received(reading: Pressure) -> None:
+    def on_reading(reading: Pressure) -> None:
         saved.append(write(cuff.receive, device, reading))
 
+    def on_memory(readings: list[Pressure]) -> None:
+        saved.append(write(cuff.receive_memory, device, readings))
+
+    wall_clock = partial(cuff.wall_clock, cuff.zone_of(store, device.person_id))
     visit = None
     try:
-        wall_clock = partial(cuff.wall_clock, cuff.zone_of(store, device.person_id))
-        visit = await cuff_driver.transfer(link, received, wall_clock)
+        if model := models.named(device.model or ""):
+            visit = await omron.transfer(link, model, on_memory, wall_clock, write_clock=device.set_clock)
+        else:
+            visit = await standard.transfer(link, on_reading, wall_clock)
     finally:
-        write(cuff.end_transfer, device.address, complete=visit is not None and not pairing)
-    facts = {"battery": visit.battery, "clock_skew_s": visit.clock_skew_s, "last_seen": time.time()}
-    await write(devices.update, device.address, **facts)
+        complete, skew_s = visit is not None and not pairing, visit.clock_skew_s if visit else None
+        write(cuff.end_transfer, device.address, complete=complete, skew_s=skew_s)
+    await write(devices.update, device.address, battery=visit.battery, last_seen=time.time())
     return any(await asyncio.gather(*saved))

@@ -14,11 +14,15 @@ class Device(msgspec.Struct, frozen=True):
     person_id: int | None
     shared: bool = False
     model: str | None = None
+    set_clock: bool = False
+    with_watch: bool = False
     transfers: int = 0
     settled_through: int = 0
     last_seen: float | None = None
     battery: int | None = None
+    battery_low_since: float | None = None
     clock_skew_s: float | None = None
+    skew_is_estimate: bool = False
 
 
 def paired(store: Store) -> list[Device]:
@@ -35,7 +39,7 @@ def save(store: Store, device: Device) -> None:
         before = find(store, device.address)
         if before and (before.person_id, before.shared) != (device.person_id, device.shared):
             store.change("DELETE FROM device_slots WHERE address = ?", device.address)
-        kept = ("address", "kind", "name", "person_id", "shared", "model")
+        kept = ("address", "kind", "name", "person_id", "shared", "model", "set_clock", "with_watch")
         store.db.table("devices").upsert({key: getattr(device, key) for key in kept}, pk="address")
 
 
@@ -45,6 +49,10 @@ def update(store: Store, address: str, /, **facts: Any) -> None:
         if find(store, address):
             known = {name: value for name, value in facts.items() if value is not None}
             store.db.table("devices").update(address, known)
+
+
+def set_battery_low(store: Store, address: str, since: float | None) -> None:
+    store.change("UPDATE devices SET battery_low_since = ? WHERE address = ?", since, address)
 
 
 def forget(store: Store, address: str) -> bool:

@@ -1,11 +1,13 @@
-"""What bleak leaves to others: answering BlueZ's pairing questions, and restarting a deaf adapter."""
+"""What bleak leaves to others: answering BlueZ's pairing questions, and getting over its faults."""
 
 import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from bleak.backends.bluezdbus.manager import get_global_bluez_manager
+from bleak.backends.device import BLEDevice
 from bleak.exc import BleakDBusError
 from dbus_fast import BusType, DBusError, Message, MessageType, Variant, unpack_variants
 from dbus_fast.aio import MessageBus
@@ -14,6 +16,9 @@ from dbus_fast.service import ServiceInterface, dbus_method
 
 AGENT_PATH = f"/org/cardiod/agent{os.getpid()}"
 ADAPTER, DEVICE = "org.bluez.Adapter1", "org.bluez.Device1"
+BUS_ITSELF = "org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus"
+BLUEZ_OWNER = "type='signal',member='NameOwnerChanged',arg0='org.bluez'"
+CALL_S, SETTLE_S, SETTLE_TRIES = 10, 0.3, 6
 AskPasskey = Callable[[], Awaitable[int | None]]
 
 
@@ -73,10 +78,39 @@ async def pairing_agent(address: str, ask_passkey: AskPasskey) -> AsyncIterator[
 
 
 async def bond_was_kept(address: str) -> bool:
-    """BlueZ before 5.65 does not say, and is believed."""
+    """BlueZ before 5.65 does not say, and is believed. The keys may follow the pairing by a moment."""
     async with _system_bus() as bus:
-        devices = (await _objects(bus, DEVICE)).values()
-    return any(device.get("Bonded", True) for device in devices if device["Address"] == address)
+        for _ in range(SETTLE_TRIES):
+            devices = (await _objects(bus, DEVICE)).values()
+            if any(each.get("Bonded", True) for each in devices if each["Address"].upper() == address):
+                return True
+            await asyncio.sleep(SETTLE_S)
+    return False
+
+
+async def connected_devices() -> list[BLEDevice]:
+    async with _system_bus() as bus:
+        devices = await _objects(bus, DEVICE)
+    return [
+        BLEDevice(each["Address"], each.get("Name"), {"path": path, "props": each})
+        for path, each in devices.items()
+        if each.get("Connected")
+    ]
+
+
+async def on_each_start_and_stop(changed: Callable[[], None]) -> None:
+    """Of bluetoothd, until the bus itself goes."""
+    async with _system_bus() as bus:
+        bus.add_message_handler(lambda message: changed() if message.member == "NameOwnerChanged" else None)
+        await bus.call(Message(*BUS_ITSELF, "AddMatch", signature="s", body=[BLUEZ_OWNER]))
+        await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+
+
+async def drop_bleaks_cache() -> None:
+    """bleak has no call for this, but it ends its links and starts afresh when it loses its connection."""
+    async with asyncio.timeout(CALL_S):
+        if bus := (await get_global_bluez_manager())._bus:
+            bus.disconnect()
 
 
 async def power_cycle(adapter: str) -> None:
@@ -89,13 +123,19 @@ async def power_cycle(adapter: str) -> None:
             try:
                 await _call(bus, *setter, Variant("b", False))
             finally:
-                await _call(bus, *setter, Variant("b", True))
+                for _ in range(SETTLE_TRIES):
+                    with suppress(BleakDBusError):  # busy, while it is still going off
+                        await _call(bus, *setter, Variant("b", True))
+                        break
+                    await asyncio.sleep(SETTLE_S)
 
 
 @asynccontextmanager
 async def _system_bus() -> AsyncIterator[MessageBus]:
-    bus = await MessageBus(bus_type=BusType.SYSTEM).connect()
+    bus = MessageBus(bus_type=BusType.SYSTEM)
     try:
+        async with asyncio.timeout(CALL_S):
+            await bus.connect()
         yield bus
     finally:
         bus.disconnect()
@@ -110,7 +150,8 @@ async def _call(
     bus: MessageBus, path: str, interface: str, member: str, signature: str, *body: object
 ) -> Any:
     message = Message("org.bluez", path, interface, member, signature=signature, body=list(body))
-    reply = await asyncio.wait_for(bus.call(message), 10)
+    async with asyncio.timeout(CALL_S):
+        reply = await bus.call(message)
     if reply.message_type == MessageType.ERROR:
         raise BleakDBusError(reply.error_name or "", reply.body)
     return reply.body

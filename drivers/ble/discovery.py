@@ -9,9 +9,11 @@ from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 
 from drivers.ble import cuff, strap
-from drivers.ble.radio import Radio
+from drivers.ble.omron import models, session
+from drivers.ble.radio import Radio, wait_for_event
 
 Kind = Literal["strap", "cuff"]
+SCAN_RESPONSE_S = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +22,11 @@ class Sighting:
     name: str | None
     kind: Kind | None
     rssi: int
+    model: str | None
 
 
-def kind_of(services: Collection[str]) -> Kind | None:
-    if cuff.SERVICE in services:
+def kind_of(services: Collection[str], name: str | None = None) -> Kind | None:
+    if cuff.SERVICE in services or session.SERVICE in services or models.advertised_code(name) is not None:
         return "cuff"
     return "strap" if strap.SERVICE in services else None
 
@@ -33,8 +36,11 @@ async def scan(radio: Radio, seconds: float) -> list[Sighting]:
     found = {}
 
     def heard(device: BLEDevice, advertisement: AdvertisementData) -> None:
-        kind = kind_of(advertisement.service_uuids)
-        found[device.address] = Sighting(device.address, advertisement.local_name, kind, advertisement.rssi)
+        name, model = advertisement.local_name, models.advertised_as(advertisement.local_name)
+        kind = kind_of(advertisement.service_uuids, name)
+        found[device.address] = Sighting(
+            device.address, name, kind, advertisement.rssi, model.name if model else None
+        )
 
     async with radio.scanning(heard):
         await asyncio.sleep(seconds)
@@ -42,14 +48,17 @@ async def scan(radio: Radio, seconds: float) -> list[Sighting]:
 
 
 async def find(radio: Radio, address: str, seconds: float) -> tuple[BLEDevice, AdvertisementData] | None:
-    found: asyncio.Queue[tuple[BLEDevice, AdvertisementData]] = asyncio.Queue()
+    found: list[tuple[BLEDevice, AdvertisementData]] = []
+    seen, named = asyncio.Event(), asyncio.Event()
 
     def heard(device: BLEDevice, advertisement: AdvertisementData) -> None:
         if device.address.upper() == address:
-            found.put_nowait((device, advertisement))
+            found.append((device, advertisement))
+            seen.set()
+            if advertisement.local_name:
+                named.set()
 
     async with radio.scanning(heard):
-        try:
-            return await asyncio.wait_for(found.get(), seconds)
-        except TimeoutError:
-            return None
+        if await wait_for_event(seen, seconds):
+            await wait_for_event(named, SCAN_RESPONSE_S)  # the name, and so the model, may come second
+    return found[-1] if found else None

@@ -21,18 +21,33 @@ RADIO_ERRORS = (BleakError, TimeoutError, EOFError, OSError)
 CONNECT_S, STEP_S = 15, 10
 NO_RSSI = -127
 BATTERY = normalize_uuid_16(0x2A19)
-STALE_BOND = ("AuthenticationFailed", "key-missing", "failed to discover services", "Not paired")
+STALE_BOND = ("Authentication", "Encryption", "key-missing", "failed to discover services", "Not paired")
+
+
+class DeviceError(BleakError):
+    """A device's own answer, which trying again will not change. The text names the remedy."""
+
+
+async def wait_for_event(event: asyncio.Event, seconds: float) -> bool:
+    """Not `asyncio.wait_for`, which before Python 3.12 can swallow the cancellation that stops the daemon."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+    return event.is_set()
 
 
 class Link:
     """One connection to a device."""
 
-    def __init__(self, client: BleakClient, gone: asyncio.Event) -> None:
-        self.client, self.gone = client, gone
+    def __init__(self, client: BleakClient, name: str | None, gone: asyncio.Event) -> None:
+        self.client, self.name, self.gone = client, name, gone
         self.services = {service.uuid for service in client.services}
         # bleak forgets these the moment the device hangs up.
         self._characteristics = {each.uuid: each for each in client.services.characteristics.values()}
         self._last_packet = time.monotonic()
+
+    def has(self, uuid: str) -> bool:
+        return uuid in self._characteristics
 
     def can(self, uuid: str, *abilities: str) -> bool:
         found = self._characteristics.get(uuid)
@@ -65,8 +80,7 @@ class Link:
     async def until_quiet(self, seconds: float) -> None:
         """Wait for a hang-up or for silence: a crashed bluetoothd reports neither."""
         while not self.gone.is_set() and (left := self._last_packet + seconds - time.monotonic()) > 0:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.gone.wait(), left)
+            await wait_for_event(self.gone, left)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,20 +109,32 @@ class Radio:
             yield
         finally:
             with suppress(*RADIO_ERRORS):  # a scanner that has died cannot be stopped
-                await asyncio.wait_for(scanner.stop(), STEP_S)
+                async with asyncio.timeout(STEP_S):
+                    await scanner.stop()
+
+    async def connected(self) -> list[BLEDevice]:
+        """The devices to which this machine has a link, whoever made it."""
+        if self.is_bluez:
+            from drivers.ble.bluez import connected_devices
+
+            with suppress(*RADIO_ERRORS):
+                return await connected_devices()
+        return []
 
     @asynccontextmanager
     async def connect(self, device: BLEDevice) -> AsyncIterator[Link]:
         gone = asyncio.Event()
         client = self.client(device, lambda _: gone.set())
         try:
-            await asyncio.wait_for(client.connect(), CONNECT_S + STEP_S)
+            async with asyncio.timeout(CONNECT_S + STEP_S):  # bleak's own clean-up has no deadline
+                await client.connect()
             gone.clear()  # bleak reports each of its own failed tries as a hang-up
-            yield Link(client, gone)
+            yield Link(client, device.name, gone)
         finally:
             # Also after a hang-up: nothing else frees the client's D-Bus connection and subscriptions.
             try:
-                await asyncio.wait_for(client.disconnect(), STEP_S)
+                async with asyncio.timeout(STEP_S):
+                    await client.disconnect()
             except RADIO_ERRORS as error:
                 log.debug("%s did not disconnect cleanly: %r", device.address, error)
 
@@ -136,9 +162,9 @@ def explain(error: BaseException) -> str:
         return "no answer in time"
     if isinstance(error, OSError | EOFError):
         return f"the system's D-Bus cannot be reached ({text or 'it closed the connection'})"
-    if any(sign in text for sign in STALE_BOND):
+    if not isinstance(error, DeviceError) and any(sign in text for sign in STALE_BOND):
         return (
             f"{text}. The signal may be weak. If it was paired with a phone since, "
-            "run `cardiod unpair`, put it in pairing mode and run `cardiod pair`"
+            "run `cardiod unpair`, put it in pairing mode, and pair it again with `cardiod pair`"
         )
     return text or type(error).__name__

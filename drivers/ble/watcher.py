@@ -3,22 +3,51 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 
-from drivers.ble.radio import RADIO_ERRORS, Link, Radio, explain
+from drivers.ble.hearing import Hearing
+from drivers.ble.radio import RADIO_ERRORS, DeviceError, Link, Radio, explain, wait_for_event
 
 log = logging.getLogger(__name__)
 
-RENEW_S = 20  # a scanner dies without a word, so one that hears nothing for this long is replaced
-DEAF_S, POWER_CYCLE_S = 55, 600
 RETRY_S = 5
+QUIET_FOR_CONNECTING_S = 5
+LOOK_AGAIN_S = 3
+ASLEEP_S, CLAIMED_S = 2, 12  # unheard for this long, a cuff has slept, or a watch has had the strap
 SHORTEST_REST_S, LONGEST_REST_S = 0.5, 20
 FAILURES_WORTH_TELLING = 2  # a device that has just gone to sleep fails once
+
+
+@dataclass(slots=True)
+class Track:
+    """What is known of one paired device. It is visited once it has advertised for `patience_s`."""
+
+    patience_s: float = 0
+    free_since: float = -inf
+    last_heard: float = -inf
+    idle_visits: int = 0
+    failures: int = 0
+
+    def heard(self) -> bool:
+        """Whether its turn has come."""
+        now = time.monotonic()
+        if now - self.last_heard > ASLEEP_S:
+            self.idle_visits = 0
+        if now - self.last_heard > CLAIMED_S:
+            self.free_since = now
+        self.last_heard = now
+        return now - self.free_since >= self.patience_s
+
+    def rest_s(self, *, fruitful: bool) -> float:
+        """A cuff goes on advertising after a transfer, and visits without end would drain its battery."""
+        self.idle_visits = 0 if fruitful else min(self.idle_visits + 1, 10)
+        return min(SHORTEST_REST_S * 2.0**self.idle_visits, LONGEST_REST_S)
 
 
 class Watcher:
@@ -29,97 +58,102 @@ class Watcher:
         radio: Radio,
         visit: Callable[[str, Link], Awaitable[bool]],
         report: Callable[[str, str | None], None],
+        being_paired: Callable[[str], bool],
     ) -> None:
-        self._radio, self._visit, self._report = radio, visit, report
-        self._wanted: set[str] = set()
+        self._radio, self._visit, self._report, self._being_paired = radio, visit, report, being_paired
+        self._tracks: dict[str, Track] = {}
         self._waiting: dict[str, BLEDevice] = {}
         self._visits: dict[str, asyncio.Task[None]] = {}
-        self._idle_visits: dict[str, int] = {}
         self._wake = asyncio.Event()
-        self._last_heard = time.monotonic()
-        self._power_cycled = False
+        self._look_again_at = -inf
+        self._links_in_doubt = True
+        self._hearing = Hearing(radio, partial(report, "bluetooth"), self._wake)
 
-    def watch(self, addresses: set[str]) -> None:
-        if addresses != self._wanted:
-            for address in self._wanted - addresses:
-                self._waiting.pop(address, None)
-                self._report(address, None)
-                if visit := self._visits.get(address):
-                    visit.cancel()
-            self._wanted = addresses
+    def watch(self, patience_s: Mapping[str, float]) -> None:
+        """The paired addresses, each with the time for which others get the first turn at it."""
+        if patience_s.keys() != self._tracks.keys():
+            self._links_in_doubt = True
             self._wake.set()
+        for address in self._tracks.keys() - patience_s.keys():
+            del self._tracks[address]
+            self._waiting.pop(address, None)
+            self._report(address, None)
+            if visit := self._visits.get(address):
+                visit.cancel()
+        for address, seconds in patience_s.items():
+            self._tracks.setdefault(address, Track()).patience_s = seconds
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as visits:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._hearing.follow_bluetoothd())
             while True:
                 try:
                     await self._listen()
                 except Exception as error:  # noqa: BLE001 - D-Bus and bleak have no common root
-                    self._report("bluetooth", f"Bluetooth is unavailable: {explain(error)}. Trying again.")
-                    await asyncio.sleep(RETRY_S)
-                    self._last_heard = time.monotonic()
+                    self._hearing.failed(error, in_use=bool(self._visits))
+                    await wait_for_event(self._wake, RETRY_S)
                 while self._waiting:
-                    # Nothing scans meanwhile: on a Pi's own radio that aborts connections.
                     address, device = self._waiting.popitem()
                     tried = asyncio.Event()
-                    visit = self._visits[address] = visits.create_task(self._attend(device, tried))
-                    visit.add_done_callback(partial(self._ended, address, tried))
-                    await tried.wait()
+                    visit = tasks.create_task(self._attend(device, self._tracks[address], tried))
+                    visit.add_done_callback(partial(self._ended, address))
+                    self._visits[address] = visit
+                    # On a Pi's own radio scanning aborts connections, but one dead device must not stop it.
+                    await wait_for_event(tried, QUIET_FOR_CONNECTING_S)
 
     async def _listen(self) -> None:
         """Scan until there is someone to visit, or reason to start a new scanner."""
         self._wake.clear()
+        await self._hearing.prepare()
         async with self._radio.scanning(self._heard):
-            if time.monotonic() - self._last_heard < DEAF_S:
-                self._report("bluetooth", None)
-            while not self._wake.is_set():
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), RENEW_S)
-                if time.monotonic() - self._last_heard >= RENEW_S:
-                    break
-        await self._treat_deafness()
+            await self._find_open_links()
+            await self._hearing.until_doubtful()
+        await self._hearing.treat(expected=bool(self._tracks) and not self._visits)
 
-    async def _treat_deafness(self) -> None:
-        if self._visits or not self._wanted:
-            self._last_heard = time.monotonic()
-        silence = time.monotonic() - self._last_heard
-        if silence >= DEAF_S:
-            self._report(
-                "bluetooth",
-                "Bluetooth hears no device at all. If one is awake, try `systemctl restart bluetooth`.",
-            )
-        if silence >= POWER_CYCLE_S and not self._power_cycled and self._radio.is_bluez:
-            from drivers.ble.bluez import power_cycle
+    async def _find_open_links(self) -> None:
+        """BlueZ keeps the links of a daemon that was killed, and a connected device does not advertise."""
+        if self._links_in_doubt and self._tracks:
+            self._links_in_doubt = False
+            for device in await self._radio.connected():
+                address = device.address.upper()
+                if self._is_due(address) and not self._being_paired(address):
+                    self._waiting[address] = device
+                    self._wake.set()
 
-            self._power_cycled = True
-            await power_cycle(self._radio.adapter)
+    def _is_due(self, address: str) -> bool:
+        return address in self._tracks and address not in self._visits
 
     def _heard(self, device: BLEDevice, _: AdvertisementData) -> None:
-        self._last_heard, self._power_cycled = time.monotonic(), False
-        self._report("bluetooth", None)
-        address = device.address.upper()
-        if address in self._wanted and address not in self._visits:
+        self._hearing.heard()
+        if not self._is_due(address := device.address.upper()):
+            return
+        if self._tracks[address].heard() and not self._being_paired(address):
             self._waiting[address] = device
             self._wake.set()
+        elif (now := time.monotonic()) >= self._look_again_at:
+            self._look_again_at = now + LOOK_AGAIN_S * 0.9
+            asyncio.get_running_loop().call_later(LOOK_AGAIN_S, self._wake.set)
 
-    async def _attend(self, device: BLEDevice, tried: asyncio.Event) -> None:
+    async def _attend(self, device: BLEDevice, track: Track, tried: asyncio.Event) -> None:
         address, fruitful = device.address.upper(), False
-        idle = self._idle_visits.get(address, 0) + 1
         try:
             async with self._radio.connect(device) as link:
                 tried.set()
                 self._report(address, None)
                 fruitful = await self._visit(address, link)
+            track.failures = 0
         except Exception as error:  # one device must not end the others' visits
             log.info("%s: %s", address, explain(error), exc_info=not isinstance(error, RADIO_ERRORS))
-            if idle >= FAILURES_WORTH_TELLING:
-                self._report(address, f"{device.name or address} cannot be read: {explain(error)}.")
-        tried.set()
-        # A cuff goes on advertising after a transfer. Visiting it again and again would drain its battery.
-        self._idle_visits[address] = idle = 0 if fruitful else min(idle, 10)
-        await asyncio.sleep(min(SHORTEST_REST_S * 2**idle, LONGEST_REST_S))
+            track.failures += 1
+            if track.failures >= FAILURES_WORTH_TELLING or isinstance(error, DeviceError):
+                self._report(address, f"{device.name or 'The device'} ({address}): {explain(error)}.")
+        finally:
+            tried.set()
+        await asyncio.sleep(track.rest_s(fruitful=fruitful))
 
-    def _ended(self, address: str, tried: asyncio.Event, _: object) -> None:
+    def _ended(self, address: str, _: object) -> None:
         del self._visits[address]
-        tried.set()
+        if track := self._tracks.get(address):
+            track.last_heard = time.monotonic()
+            self._links_in_doubt |= track.failures > 0
         self._wake.set()  # only a new scanner is sure to report an unchanged advertisement

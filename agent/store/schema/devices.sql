@@ -4,12 +4,16 @@ CREATE TABLE devices (
     name TEXT NOT NULL,
     person_id INTEGER REFERENCES people ON DELETE SET NULL,  -- whom it was paired for
     shared INTEGER NOT NULL DEFAULT 0 CHECK (shared IN (0, 1)),
-    model TEXT,
+    model TEXT,  -- set for an Omron whose memory is read
+    set_clock INTEGER NOT NULL DEFAULT 0 CHECK (set_clock IN (0, 1)),  -- by a write to that memory
+    with_watch INTEGER NOT NULL DEFAULT 0 CHECK (with_watch IN (0, 1)),  -- a strap that a watch gets first
     transfers INTEGER NOT NULL DEFAULT 0,
     settled_through INTEGER NOT NULL DEFAULT 0,  -- the last pressure record of a finished transfer
     last_seen REAL,
     battery INTEGER CHECK (battery BETWEEN 0 AND 100),
-    clock_skew_s REAL
+    battery_low_since REAL,
+    clock_skew_s REAL,
+    skew_is_estimate INTEGER NOT NULL DEFAULT 0 CHECK (skew_is_estimate IN (0, 1))  -- from a reading's stamp
 ) STRICT;
 
 CREATE TABLE device_slots (
