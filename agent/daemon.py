@@ -36,6 +36,7 @@ class Daemon:
     def __init__(self, settings: Settings, radio: Radio, store: Store, write: Writer) -> None:
         self.store, self.write = store, write
         self.problems: dict[str, str] = {}
+        self.paired_at: dict[str, float | None] = {}
         self.publisher = Publisher(settings.mqtt, store, write, self.report)
         self.refresher = Refresher(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
@@ -83,6 +84,9 @@ class Daemon:
         owned = [each for each in devices.paired(self.store) if each.person_id or each.kind == "cuff"]
         self.watcher.watch({each.address: WATCH_FIRST_S if each.with_watch else 0 for each in owned})
         for device in owned:
+            if self.paired_at.get(device.address) != device.paired_at:
+                self.paired_at[device.address] = device.paired_at
+                self.report(device.address, None)  # pairing again is the cure for most of its problems
             if upkeep.battery_has_turned(device):
                 self.write(upkeep.note_battery, device.address)
 

@@ -3,7 +3,6 @@
 import asyncio
 import struct
 import time
-from datetime import datetime
 from typing import ClassVar
 
 from simulators.cuffs import (
@@ -135,9 +134,6 @@ class Boso(Cuff):
 
     def fail(self) -> None:
         self.store(record(NAN, NAN, NAN, self.clock, status=0))
-
-    def lose_time(self, to: datetime) -> None:
-        self.clock_error += to - self.clock
 
 
 class RecordAccessCuff(Cuff):

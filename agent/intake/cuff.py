@@ -21,7 +21,7 @@ from drivers.zones import in_zone
 
 FIRST_PLAUSIBLE_YEAR = 2010
 CLOCK_RESET_S = 300 * DAY  # a cuff whose stamps go back this far has lost its time with its batteries
-USELESS_SKEW_S = DAY
+USELESS_SKEW_S, FACTORY_DATE_S = DAY, 3 * 365 * DAY
 
 
 def source_of(store: Store, address: str) -> Source:
@@ -94,7 +94,7 @@ def end_transfer(store: Store, address: str, *, complete: bool, skew_s: float | 
         newest = _newest(arrived) if arrived and device.transfers else None
         _note_skew(store, device, skew_s, newest)
         if skew_s is not None and abs(skew_s) > USELESS_SKEW_S:
-            _distrust(store, arrived, time.time() + skew_s)
+            _distrust(store, device, arrived, skew_s)
         for record in arrived:
             if record.state == "awaiting_owner":
                 _settle(store, device, source, pressure.record(store, record.id))
@@ -183,10 +183,15 @@ def _note_skew(store: Store, device: Device, skew_s: float | None, newest: Recor
         )
 
 
-def _distrust(store: Store, arrived: list[Record], shown: float) -> None:
-    """Take the time from the records that a clock which now shows `shown` has stamped."""
+def _distrust(store: Store, device: Device, arrived: list[Record], skew_s: float) -> None:
+    """Take the time from the records that a useless clock has stamped.
+
+    Older ones may be right: a clock that stood still without batteries goes on from where it was.
+    """
+    now = time.time()
+    wrong_for = CLOCK_RESET_S if skew_s < -FACTORY_DATE_S else DAY + now - (device.last_seen or now)
     for record in arrived:
-        if record.time and shown - CLOCK_RESET_S < record.time < shown + alerts.CLOCK_AHEAD_S:
+        if record.time and -wrong_for < record.time - (now + skew_s) < alerts.CLOCK_AHEAD_S:
             pressure.mark(store, record.id, time=None)
             if record.person_id:
                 pressure.match(store, record.person_id, [(record.systolic, record.diastolic)])

@@ -155,7 +155,9 @@ async def _adopt(store: Store, radio: Radio, link: Link, request: Request, name:
     if model:
         await omron.pair(link, partial(cuff.wall_clock, cuff.zone_of(store, person_id)))
     cuff.adopt(store, device, request.users)
-    if not model:
+    if model:
+        request.tell("Its memory is read after the next measurement, or a press of its Bluetooth button.")
+    else:
         # Some cuffs finish pairing only once they have the time, and send their records only once.
         with Writer(store.folder) as write, suppress(*RADIO_ERRORS):
             await visit_cuff(store, write, device, link, pairing=True)

@@ -1,5 +1,6 @@
 """Paired devices, and whose each of a cuff's user slots is."""
 
+import time
 from typing import Any, Literal
 
 import msgspec
@@ -16,6 +17,7 @@ class Device(msgspec.Struct, frozen=True):
     model: str | None = None
     set_clock: bool = False
     with_watch: bool = False
+    paired_at: float | None = None
     transfers: int = 0
     settled_through: int = 0
     last_seen: float | None = None
@@ -40,7 +42,8 @@ def save(store: Store, device: Device) -> None:
         if before and (before.person_id, before.shared) != (device.person_id, device.shared):
             store.change("DELETE FROM device_slots WHERE address = ?", device.address)
         kept = ("address", "kind", "name", "person_id", "shared", "model", "set_clock", "with_watch")
-        store.db.table("devices").upsert({key: getattr(device, key) for key in kept}, pk="address")
+        row = {key: getattr(device, key) for key in kept}
+        store.db.table("devices").upsert(row | {"paired_at": time.time()}, pk="address")
 
 
 def update(store: Store, address: str, /, **facts: Any) -> None:

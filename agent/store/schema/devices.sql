@@ -7,6 +7,7 @@ CREATE TABLE devices (
     model TEXT,  -- set for an Omron whose memory is read
     set_clock INTEGER NOT NULL DEFAULT 0 CHECK (set_clock IN (0, 1)),  -- by a write to that memory
     with_watch INTEGER NOT NULL DEFAULT 0 CHECK (with_watch IN (0, 1)),  -- a strap that a watch gets first
+    paired_at REAL,
     transfers INTEGER NOT NULL DEFAULT 0,
     settled_through INTEGER NOT NULL DEFAULT 0,  -- the last pressure record of a finished transfer
     last_seen REAL,
