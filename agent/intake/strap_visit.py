@@ -24,10 +24,12 @@ async def visit_strap(
 ) -> bool:
     if not (person := people.by_id(store, device.person_id)):
         return False
-    session = strap.Session(person)
+    session = strap.begin(store, person, device.address)
 
     def received(packet: HeartRatePacket) -> None:
         on_live(person, session.add(packet, time.monotonic()))
+        if session.shows_recovery():
+            write(strap.commit, person.id, device.address, session.take(), due=True)
 
     def seen(battery: int | None = None) -> None:
         write(devices.update, device.address, battery=battery, last_seen=time.time())

@@ -4,6 +4,7 @@ from itertools import repeat
 
 import numpy as np
 
+from agent.store import heart_days
 from agent.store.database import Store
 from agent.store.sources import Source, precedence, winners
 from drivers.readings import ObservationKind, Series
@@ -23,6 +24,8 @@ def save(store: Store, source: Source, kind: ObservationKind, series: Series) ->
                 series.value.tolist(),
             ),
         )
+        if kind in ("timer_start", "timer_stop", "recovery_hr"):
+            heart_days.mark(store, source.person_id, [(time, time) for time in series.time.tolist()])
 
 
 def read(store: Store, person_id: int, kind: ObservationKind, start: float, end: float) -> Series:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from agent.clock import Boot
-from agent.store import people
+from agent.store import heart_days, people
 from agent.store.database import Store
 from agent.store.sources import Source, precedence, winners
 from agent.times import HOUR
@@ -24,13 +24,14 @@ def save(store: Store, source: Source, kind: SeriesKind, series: Series, boot: B
         return
     cuts = ((np.diff(series.time // HOUR) != 0) | (np.diff(series.utc_offset) != 0)).nonzero()[0] + 1
     unsure = (boot.id, boot.began) if boot else (None, None)
-    store.change_many(
-        "INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (source.person_id, source.id, kind, *_pack(series[first:end]), *unsure)
-            for first, end in pairwise([0, *cuts.tolist(), len(series)])
-        ],
-    )
+    rows = [series[first:end] for first, end in pairwise([0, *cuts.tolist(), len(series)])]
+    with store.write():
+        store.change_many(
+            "INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(source.person_id, source.id, kind, *_pack(row), *unsure) for row in rows],
+        )
+        if not boot and kind != "temperature":
+            heart_days.mark(store, source.person_id, [(row.time.item(0), row.time.item(-1)) for row in rows])
 
 
 def correct_clock(store: Store, boot: Boot) -> None:
@@ -38,15 +39,20 @@ def correct_clock(store: Store, boot: Boot) -> None:
     with store.write():
         moved = store.execute(
             """UPDATE series SET start = start + ? - boot_began, boot_id = NULL, boot_began = NULL
-            WHERE boot_id = ? RETURNING person_id""",
+            WHERE boot_id = ? RETURNING person_id, start""",
             boot.began,
             boot.id,
-        )
-        for (person_id,) in set(moved):
+        ).fetchall()
+        for person_id in {person_id for person_id, _ in moved}:
+            heart_days.mark(
+                store, person_id, [(start, start + HOUR) for who, start in moved if who == person_id]
+            )
             people.touch(store, person_id)
 
 
-def read(store: Store, person_id: int, kind: SeriesKind, start: float, end: float) -> Series:
+def read(
+    store: Store, person_id: int, kind: SeriesKind, start: float, end: float, *, with_minutes: bool = True
+) -> Series:
     """The values from `start` until `end`, from the best source of each stretch."""
     margin = start - GAP_S, end + GAP_S
     parts = [np.empty((4, 0))]
@@ -56,7 +62,7 @@ def read(store: Store, person_id: int, kind: SeriesKind, start: float, end: floa
         *(person_id, kind, margin[0] - HOUR, margin[1]),
     ):
         parts.append(np.stack(np.broadcast_arrays(*_unpack(first, samples), utc_offset, source_id)))
-    if kind == "heart_rate":
+    if kind == "heart_rate" and with_minutes:
         parts.append(
             store.columns(
                 """SELECT time, heart_rate, utc_offset, source_id FROM minutes
@@ -81,6 +87,17 @@ def span(store: Store, person_id: int, kind: SeriesKind) -> tuple[float, float] 
         (SELECT min(time) {by_minute}), (SELECT max(time) {by_minute})"""
     ends = [end for end in store.execute(query, person_id, kind).fetchall()[0] if end is not None]
     return (min(ends) - 1, max(ends) + HOUR + 1) if ends else None
+
+
+def last_beat(store: Store, person_id: int, source_key: str, since: float) -> float | None:
+    """The time of this source's last beat, unless that was over an hour before `since`."""
+    row = store.execute(
+        """SELECT start, samples FROM series JOIN sources ON sources.id = source_id
+        WHERE series.person_id = ? AND kind = 'rr' AND start > ? AND key = ? AND boot_id IS NULL
+        ORDER BY start DESC LIMIT 1""",
+        *(person_id, since - HOUR, source_key),
+    ).fetchall()
+    return _unpack(*row[0])[0].item(-1) if row else None
 
 
 def _pack(series: Series) -> tuple[float, int, bytes]:

@@ -50,3 +50,13 @@ def read(store: Store, person_id: int, start: float = -inf, end: float = inf) ->
         if shared < (last - first) / 2:
             kept.insert(place, Workout(first, last, utc_offset, sport, temperature, pauses[workout_id]))
     return kept
+
+
+def latest(store: Store, person_id: int, end: float, pauses: int) -> list[Workout]:
+    """The workouts before `end`, from as far back as it takes to hold about this many pauses."""
+    start = store.value(
+        """SELECT start FROM workouts JOIN pauses ON workout_id = id WHERE person_id = ? AND start < ?
+        ORDER BY start DESC LIMIT 1 OFFSET ?""",
+        *(person_id, end, pauses),
+    )
+    return read(store, person_id, -inf if start is None else start, end)

@@ -1,1 +1,1 @@
-"""How heart rate falls after effort."""
+"""The heart at rest and after effort: variability, recovery, readiness and maximum rate."""

@@ -12,3 +12,15 @@ CREATE TABLE series (
 ) STRICT;
 CREATE INDEX series_by_time ON series (person_id, kind, start);
 CREATE INDEX series_by_boot ON series (boot_id) WHERE boot_id IS NOT NULL;
+
+-- What each UTC day's heart rate came to. It is only a cache: new data near a day empties its `digest`.
+CREATE TABLE heart_days (
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    day INTEGER NOT NULL,
+    first REAL NOT NULL,  -- the span of the data that bears on it
+    last REAL NOT NULL,
+    changes INTEGER NOT NULL DEFAULT 0,
+    method INTEGER,
+    digest TEXT,
+    PRIMARY KEY (person_id, day)
+) STRICT;

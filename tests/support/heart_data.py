@@ -1,0 +1,60 @@
+"""The reference recordings of heart rate, as tests and benchmarks need them."""
+
+import csv
+from collections import defaultdict
+
+import numpy as np
+
+from models.recovery.beats import Beats
+from models.recovery.pauses import Pauses
+
+
+def table(reference, name):
+    return np.genfromtxt(reference / "heart-rate" / name, delimiter=",", names=True)
+
+
+def rows(reference, name):
+    with (reference / "heart-rate" / name).open() as file:
+        return list(csv.DictReader(file))
+
+
+def beats_of(rr_ms):
+    rr_ms = np.asarray(rr_ms, dtype=float)
+    return Beats(rr_ms.cumsum() / 1000, rr_ms)
+
+
+def mitbih_windows(reference):
+    """Intervals, true RMSSD, and whether there are ectopic beats."""
+    samples = defaultdict(list)
+    for row in rows(reference, "mitbih_beats.csv"):
+        samples[row["record"], row["window"]].append(int(row["sample"]))
+    return [
+        (
+            np.diff(samples[r["record"], r["window"]]) / 0.36,
+            float(r["true_rmssd"]),
+            r["non_sinus_beats"] != "0",
+        )
+        for r in rows(reference, "mitbih_expected.csv")
+    ]
+
+
+def cycle_tests(reference):
+    """The beats of each test, and its row of expected values."""
+    beats = table(reference, "cycle_tests.csv")
+    for expected in table(reference, "cycle_tests_expected.csv"):
+        own = beats[(beats["ID"] == expected["id"]) & np.isfinite(beats["RR"])]
+        yield Beats(own["time"], own["RR"]), expected
+
+
+def run_pauses(reference):
+    """The rows that the article used."""
+    found = table(reference, "run_pauses.csv")
+    names = ["event_id", "heart_rate_stop", "rest_time", "total_running_time", "avg_temp", "heart_rate_start"]
+    columns = np.array([found[name] for name in names])
+    columns = columns[:, np.isfinite(columns).all(axis=0)]
+    return Pauses(np.arange(columns.shape[1], dtype=float), *columns)
+
+
+def grouped(pauses):
+    fold = pauses.workout_number % 10
+    return [(fold != each, fold == each) for each in range(10)]
