@@ -1,4 +1,4 @@
-"""For the installer: `setting.py FILE SECTION.KEY` prints a setting, and with `-` sets it from standard input.
+"""For the installer: `setting.py FILE SECTION.KEY` prints a setting, or with `-` sets it from stdin.
 
 Comments and every other line stay as they are.
 """

@@ -108,7 +108,8 @@ def use(root):
         cardiod bp add 123 80  # someone used sudo after all
         {AS_OWNER} cardiod backup copy.db
         test "$(stat -c %U%a copy.db)" = pi600
-        for user in pi cardiod; do runuser -u $user -- cardiod doctor permissions database broker backups; done
+        {AS_OWNER} cardiod doctor permissions database broker backups
+        {AS_SERVICE} cardiod doctor permissions database broker backups
     """)
     assert root.pressures() == [121, 122, 123]
     for private in ("/var/lib/cardiod/cardiod.db", "/etc/cardiod/cardiod.toml", "/mnt/stick/cardiod"):
@@ -140,7 +141,7 @@ def reinstall_with_mosquitto(root):
     assert root.settings["mqtt"]["password"] in said
     assert root.settings["web"]["listen"].startswith("127.0.0.1:")
     assert root.pressures() == [121, 122, 123]
-    said = root(f"""
+    said = root("""
         sed -i 's/^listener .*/& 127.0.0.1/' /etc/mosquitto/conf.d/cardiod.conf
         install -d -o mosquitto /run/mosquitto; mosquitto -c /etc/mosquitto/mosquitto.conf &
         for _ in $(seq 50); do cardiod doctor broker && break; done
