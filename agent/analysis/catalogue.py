@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable
 
 from agent.analysis.advice import advice
+from agent.analysis.exercise_test import exercise_test
 from agent.analysis.forecast import forecast
 from agent.analysis.home_pressure import home_pressure
 from agent.analysis.recovery import recovery
+from agent.analysis.research import research_analyses
 from agent.analysis.snapshot import Snapshot
 from agent.settings import Settings
-from agent.store import results
+from agent.store import classifiers, results
 from agent.store.database import Store
 from agent.store.people import Person
 
@@ -18,15 +20,17 @@ ANALYSES: dict[str, Callable[[Snapshot], object]] = {
     "forecast": forecast,
     "advice": advice,
     "recovery": recovery,
+    "exercise_test": exercise_test,
 }
 
 
 def refresh(store: Store, settings: Settings, person: Person) -> list[str]:
     """Compute and store them all, and say which failed."""
     snapshot, failures = Snapshot(store, settings, person, time.time(), live=True), []
-    for name, analysis in ANALYSES.items():
+    for name, analysis in (ANALYSES | research_analyses(snapshot)).items():
         try:
             results.save(store, person, name, analysis(snapshot))
         except Exception as error:  # noqa: BLE001 - one analysis must not hold back the others
             failures.append(f"{name}: {error!r}.")
+    classifiers.forget_uninstalled(store)  # one may have been removed while it was running
     return failures

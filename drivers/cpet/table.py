@@ -111,7 +111,7 @@ def _in_our_unit(key: str, cells: list[str], factor: float | None) -> Floats:
     values = numbers(cells)
     typical = _typical(values)
     if key in ("vo2_ml_min", "vco2_ml_min"):
-        if (values > 100).mean() < 0.02:
+        if (values > 100).sum() <= 0.02 * len(values):
             return values * 1000
         return np.where([bool(THOUSANDS.fullmatch(cell)) for cell in cells], values * 1000, values)
     if key in ("tidal_l", "tidal_in_l"):

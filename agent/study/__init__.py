@@ -1,0 +1,1 @@
+"""Classifiers on a researcher's own files. Nothing here touches the people in the store."""
