@@ -1,4 +1,4 @@
-"""The classifiers on Brown et al.'s 30 patients: as labelled, with recovery cut short, and with labels shuffled.
+"""The classifiers on Brown et al.'s 30 patients: as they are, with recovery cut short, and shuffled.
 
 python -m tests.benchmarks.cohort_accuracy [MODEL...]
 """

@@ -5,14 +5,14 @@ import numpy as np
 STARTS = {"Rest": 0, "Warmup": 60, "Exercise": 240, "Recovery": 840}
 
 
-def ramp(seed=0, peak=3000, first=0.6, second=0.85, recovery_s=120, peak_hr=185, ventilation=25, noise=0.03):
-    """Columns by name. `first` and `second` are the thresholds as shares of the peak."""
+def ramp(seed=0, peak=3000, first=0.6, second=0.85, recovery_s=120, peak_hr=185, warmup=0.25, noise=0.03):
+    """Columns by name. The thresholds `first` and `second`, and `warmup`, are shares of the peak."""
     random = np.random.default_rng(seed)
     time = np.arange(2, 840 + recovery_s, 3.0)
-    share = np.interp(time, [60, 90, 240, 840, 900, 1200], [0.1, 0.25, 0.25, 1, 0.45, 0.15])
+    share = np.interp(time, [60, 90, 240, 840, 900, 1200], [0.1, warmup, warmup, 1, 0.45, 0.15])
     vo2 = peak * share
     vco2 = 0.85 * vo2 + 0.8 * peak * np.maximum(share - first, 0)
-    ve = (ventilation * vco2 + 30 * peak * np.maximum(share - second, 0)) / 1000 + 2
+    ve = (25 * vco2 + 30 * peak * np.maximum(share - second, 0)) / 1000 + 2
     depth = 1 + noise * random.normal(size=len(time))
 
     def measured(values):

@@ -22,7 +22,7 @@ UCR = ["ECGFiveDays", "ECG200", "SonyAIBORobotSurface1", "Ham", "Herring", "Beet
 QUICK = ("--repeats", 1, "--permutations", 0)
 FIT, UNFIT = (
     {"peak": 3200, "first": 0.7, "peak_hr": 190},
-    {"peak": 1600, "first": 0.45, "peak_hr": 150, "noise": 0.15},
+    {"peak": 1600, "first": 0.45, "peak_hr": 150, "warmup": 0.6},
 )
 
 
