@@ -72,8 +72,9 @@ async def pairing_agent(address: str, ask_passkey: AskPasskey) -> AsyncIterator[
     async with _system_bus() as bus:
         bus.export(AGENT_PATH, Agent(address, ask_passkey))
         manager = "/org/bluez", "org.bluez.AgentManager1"
-        await _call(bus, *manager, "RegisterAgent", "os", AGENT_PATH, "KeyboardOnly")
-        await _call(bus, *manager, "RequestDefaultAgent", "o", AGENT_PATH)
+        with suppress(BleakDBusError):  # a strap needs none, and a cuff's bonding will say what failed
+            await _call(bus, *manager, "RegisterAgent", "os", AGENT_PATH, "KeyboardOnly")
+            await _call(bus, *manager, "RequestDefaultAgent", "o", AGENT_PATH)
         yield
 
 

@@ -4,8 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
-from drivers.ble.radio import Radio, explain, wait_for_event
+from bleak.exc import BleakBluetoothNotAvailableError
+
+from drivers.ble.radio import RADIO_ERRORS, Radio, explain, wait_for_event
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +35,7 @@ class Hearing:
         self._report(f"Bluetooth is unavailable: {explain(error)}. Trying again.")
         self._restart_count()
         # A scanner that could not be stopped blocks every new one for as long as its connection lasts.
-        if not in_use and not self._tried_fresh_cache:
+        if not (in_use or self._tried_fresh_cache or isinstance(error, BleakBluetoothNotAvailableError)):
             self._cache_is_stale = self._tried_fresh_cache = True
 
     async def follow_bluetoothd(self) -> None:
@@ -73,7 +76,8 @@ class Hearing:
             from drivers.ble import bluez
 
             self._power_cycle_s = self._silence_s + POWER_CYCLE_AGAIN_S
-            await bluez.power_cycle(self._radio.adapter)
+            with suppress(*RADIO_ERRORS):  # it stays deaf, and `status` goes on saying so
+                await bluez.power_cycle(self._radio.adapter)
 
     @property
     def _silence_s(self) -> float:

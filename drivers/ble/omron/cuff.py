@@ -13,6 +13,7 @@ from drivers.ble.radio import RADIO_ERRORS, DeviceError, Link
 from drivers.readings import Pressure
 
 INDEX_SIZE = 8
+STRAY_FAULTS = 2  # so many bad records are put down to damage, even where there are no good ones
 WORTH_SETTING_S = 30
 AFTER_WRITE_S = 1.0
 
@@ -54,31 +55,45 @@ async def transfer(
 
 
 async def _records(session: Session, model: Model) -> list[Pressure]:
-    """Each user's, oldest first."""
-    layout, size = model.layout, model.layout.record_size
+    layout = model.layout
     next_slots = memory.next_slots(await _read(session, layout, layout.settings, INDEX_SIZE))
-    readings = []
+    readings, faults = [], 0
     for user, start in enumerate(model.rings, 1):
-        ring = await _read(session, layout, start, model.slots * size)
-        oldest = next_slots[user - 1] % model.slots * size
-        ring = ring[oldest:] + ring[:oldest]
-        slots = [ring[offset : offset + size] for offset in range(0, len(ring), size)]
-        filled = [record for record in slots if not memory.is_empty(record)]
-        sound = [memory.decode_record(record, user) for record in filled if memory.sum_is_right(record)]
-        if len(filled) - len(sound) > len(sound):  # under a wrong map, one sum in 256 is right by chance
-            raise DeviceError(
-                f"its records fail their checksums, so it is no {model.name}; "
-                "pair it again with the --model that is printed on it"
-            )
-        readings += [reading for reading in sound if reading.plausible]
-    return readings
+        filled = await _ring(session, model, start, next_slots[user - 1])
+        bad = [address for address, record in filled.items() if not memory.sum_is_right(record)]
+        if len(bad) > max(len(filled) - len(bad), STRAY_FAULTS):  # one sum in 256 is right by chance
+            raise _wrong_map(model)
+        for address in bad:  # a frame's own check misses two equal errors
+            filled[address] = await _read(session, layout, address, layout.record_size)
+        readings += [
+            memory.decode_record(each, user) for each in filled.values() if memory.sum_is_right(each)
+        ]
+        faults += len(bad)
+    if faults and not readings:
+        raise _wrong_map(model)
+    return [reading for reading in readings if reading.plausible]
+
+
+async def _ring(session: Session, model: Model, start: int, next_slot: int) -> dict[int, bytes]:
+    """One user's records by their addresses, oldest first."""
+    size = model.layout.record_size
+    ring = await _read(session, model.layout, start, model.slots * size)
+    offsets = [(next_slot + age) % model.slots * size for age in range(model.slots)]
+    return {start + at: ring[at : at + size] for at in offsets if not memory.is_empty(ring[at : at + size])}
+
+
+def _wrong_map(model: Model) -> DeviceError:
+    return DeviceError(
+        f"its records fail their checksums, so it is no {model.name}; "
+        "pair it again with the --model that is printed on it"
+    )
 
 
 async def _tend_clock(
     session: Session, layout: Layout, wall_clock: WallClock, *, write: bool
 ) -> float | None:
     block = await _read(session, layout, layout.settings + layout.clock_offset, layout.clock_size)
-    if not (memory.sum_is_right(block) and any(block) and (now := wall_clock())):
+    if not (memory.is_clock(block) and (now := wall_clock())):
         return None
     shown = memory.decode_clock(block)
     skew = (shown - now).total_seconds() if shown else None

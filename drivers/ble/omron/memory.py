@@ -45,6 +45,11 @@ def next_slots(index: bytes) -> list[int]:
     return [index[0], index[2]]
 
 
+def is_clock(block: bytes) -> bool:
+    """Other settings have sums too, so a wrong map could find a sound block that is no clock."""
+    return sum_is_right(block) and _time(*block[-8:-3] + b"\0") is not None
+
+
 def decode_clock(block: bytes) -> datetime | None:
     return _time(*block[-8:-2])
 

@@ -31,6 +31,7 @@ STORE_KEY, USE_KEY, PROGRAM = 0, 1, 2
 KEY = bytes.fromhex("deadbeaf12341234deadbeaf12341234")
 PROGRAM_TRIES, PROGRAM_PAUSE_S = 10, 1.0
 PATIENCE_S = (1.0, 1.5, 2.0, 3.0, 5.0, 5.0)  # for each try; a reply takes up to 0.4 s
+STRAGGLERS_S = 0.2
 PAIR_AGAIN = "hold its Bluetooth button until P blinks, and run `cardiod pair`"
 
 
@@ -108,6 +109,7 @@ class Session:
                 while reply := await self._replies.get():
                     if reply.type == REPLY | CLOSE or _answers(reply, request):
                         return reply
+                await asyncio.sleep(STRAGGLERS_S)  # or the rest of it would join the next reply
         return None
 
     def _gather(self, channel: int, piece: bytes) -> None:

@@ -124,11 +124,20 @@ def test_an_unset_clock_keeps_every_reading_and_the_newest_alerts(cli, store, pe
     assert [alert.text[:6] for alert in alerts] == ["190/95"]
 
 
-def test_one_damaged_record_costs_no_other(cli, bluez, radio, stored, visited):
+def test_a_damaged_record_is_read_again_and_costs_no_other(cli, bluez, radio, stored, visited):
     cuff = bluez.add(MemoryOmron(EVOLV))
     history = fill(cuff, 4)
     cuff.eeprom[0x2AC] ^= 1
     cli("pair", cuff.address)
+
+    def air(pieces):
+        """Two errors in the second record, which the frame's check cannot see."""
+        if pieces[0][1][3:6] == b"\x02\xac\x38":
+            channel, piece = pieces[1]
+            pieces[1] = channel, piece[:4] + bytes([piece[4] ^ 0x08, piece[5] ^ 0x08]) + piece[6:]
+        return pieces
+
+    cuff.air = air
     radio.start()
     visited(cuff)
     assert values(stored(3)) == history[1:]

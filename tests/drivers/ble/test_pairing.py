@@ -78,6 +78,20 @@ def test_a_missing_or_wrong_passkey_pairs_nothing(cli, bluez, options):
     assert (bluez.bonds, cli.json("status")["devices"], cuff.central) == (set(), [], None)
 
 
+def test_a_bond_that_is_not_kept_is_no_pairing(cli, bluez, monkeypatch):
+    answer = bluez._on_adapter
+
+    def without_agents(message, path):
+        if "Agent" in message.member:
+            raise error("Failed", "no agents")
+        return answer(message, path)
+
+    monkeypatch.setattr(bluez, "_on_adapter", without_agents)
+    monkeypatch.setattr("drivers.ble.bluez.SETTLE_S", 0)
+    cli("pair", bluez.add(Strap()).address)
+    assert "bond was not kept" in cli("pair", bluez.add(ResendingCuff()).address, status=1).stderr
+
+
 def test_the_agent_refuses_other_devices():
     with pytest.raises(DBusError, match="not the device"):
         Agent("C0:FF:EE:00:00:02", None).RequestAuthorization("/org/bluez/hci0/dev_C0_FF_EE_00_00_99")

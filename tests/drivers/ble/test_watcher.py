@@ -165,6 +165,22 @@ def test_a_power_cycle_kills_the_scanner_without_a_word(bluez, radio, pair, stor
     assert stored(1)
 
 
+def test_a_scanner_that_could_not_be_stopped_does_not_block_the_next(bluez, radio, pair, stored, monkeypatch):
+    cuff, answer = pair(SendOnceCuff()), bluez._on_adapter
+
+    def refuse_to_stop(message, path):
+        if message.member == "StopDiscovery":
+            raise simulated.error("Failed", "Operation failed")
+        return answer(message, path)
+
+    monkeypatch.setattr(bluez, "_on_adapter", refuse_to_stop)
+    radio.start()
+    for count in (1, 2, 3):
+        cuff.measure(120 + count, 80)
+        stored(count)
+    assert cuff.memory == []
+
+
 def test_a_deaf_adapter_is_told_of_and_switched_off_and_on(
     bluez, radio, pair, stored, short_silences, caplog
 ):
@@ -214,7 +230,8 @@ def test_a_stale_bond_is_named_and_kept_until_a_person_acts(cli, bluez, radio, p
 
 @pytest.mark.parametrize("fault", ["unresponsive", "unreachable"])
 def test_a_device_that_stops_answering_holds_up_no_other(bluez, radio, pair, stored, monkeypatch, fault):
-    dead, other = pair(ResendingCuff()), pair(SendOnceCuff())
+    dead, other = pair(ResendingCuff()), pair(ResendingCuff("C0:FF:EE:00:00:03"))
+    monkeypatch.setattr(ResendingCuff, "advertising", property(lambda cuff: cuff.central is None))
     monkeypatch.setattr(watcher, "QUIET_FOR_CONNECTING_S", 0.1)
     monkeypatch.setattr(radio_driver, "STEP_S", 0.7)
     monkeypatch.setattr(radio_driver, "CONNECT_S", 0.7)
