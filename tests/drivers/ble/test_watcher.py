@@ -174,11 +174,11 @@ def test_a_scanner_that_could_not_be_stopped_does_not_block_the_next(bluez, radi
         return answer(message, path)
 
     monkeypatch.setattr(bluez, "_on_adapter", refuse_to_stop)
+    scanners = bluez.discoveries
     radio.start()
-    for count in (1, 2, 3):
-        cuff.measure(120 + count, 80)
-        stored(count)
-    assert cuff.memory == []
+    cuff.measure(120, 80)
+    stored(1)
+    assert wait_until(lambda: bluez.discoveries >= scanners + 2)
 
 
 def test_a_deaf_adapter_is_told_of_and_switched_off_and_on(
