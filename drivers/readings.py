@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import IntEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from drivers.cpet.exercise_test import ExerciseTest
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -33,6 +36,10 @@ class Unreadable(Exception):
     """Input that gives nothing. The message says why, for the person who brought it."""
 
 
+class Unknown(Unreadable):
+    """Not a kind of file that this reader knows."""
+
+
 class Rank(IntEnum):
     """Where sources overlap, the lowest wins."""
 
@@ -41,6 +48,7 @@ class Rank(IntEnum):
     WATCH = 2
     PHONE = 3
     TABLE = 4
+    FALLBACK = 5  # what an export also holds in a better form
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,7 +98,7 @@ class Series:
 
 @dataclass(frozen=True, slots=True)
 class Minutes:
-    """At most a row a minute. A minute that is missing was not worn."""
+    """Activity in a minute or, with `duration_s`, in any span. A minute that is missing was not worn."""
 
     time: Floats
     utc_offset: Ints
@@ -98,6 +106,15 @@ class Minutes:
     heart_rate: Floats | None = None
     speed_mps: Floats | None = None
     floors: Floats | None = None
+    duration_s: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, index: slice | NDArray[np.bool_] | Ints) -> "Minutes":
+        columns = self.steps, self.heart_rate, self.speed_mps, self.floors, self.duration_s
+        rest = (None if column is None else column[index] for column in columns)
+        return Minutes(self.time[index], self.utc_offset[index], *rest)
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,4 +175,6 @@ class Recording:
     days: list[Day] = field(default_factory=list)
     sleep: list[SleepStage] = field(default_factory=list)
     workouts: list[Workout] = field(default_factory=list)
+    exercise_tests: list["ExerciseTest"] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    slot_names: dict[int, str] = field(default_factory=dict)

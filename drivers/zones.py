@@ -1,12 +1,13 @@
 """UTC offsets for many times at once."""
 
-from datetime import datetime, tzinfo
+from collections.abc import Callable
+from datetime import UTC, datetime, tzinfo
 
 import numpy as np
 
 from drivers.readings import Floats, Ints
 
-QUARTER_HOUR = 900
+QUARTER_HOUR, DAY = 900, 86400
 
 
 def offset_at(time: float, zone: tzinfo) -> int:
@@ -19,10 +20,23 @@ def offset_of(moment: datetime) -> int:
 
 
 def offsets_at(times: Floats, zone: tzinfo) -> Ints:
-    """Clocks change on the quarter hour, so one look-up serves each of them."""
-    quarters, which = np.unique(times // QUARTER_HOUR, return_inverse=True)
-    offsets = [offset_at(quarter * QUARTER_HOUR, zone) for quarter in quarters.tolist()]
-    return np.array(offsets, dtype=np.int64)[which]
+    return _by_day(times, lambda time: offset_at(time, zone))
+
+
+def wall_offsets(wall: Floats, zone: tzinfo) -> Ints:
+    """For times on the wall clock, counted in seconds as if it showed UTC."""
+    return _by_day(wall, lambda time: offset_of(datetime.fromtimestamp(time, UTC).replace(tzinfo=zone)))
+
+
+def _by_day(times: Floats, look_up: Callable[[float], int]) -> Ints:
+    """Clocks change at most once a day, and on the quarter hour, so few look-ups are needed."""
+    days, which = np.unique(times // DAY * DAY, return_inverse=True)
+    first, last = (np.array([look_up(day + at) for day in days.tolist()], np.int64) for at in (0, DAY))
+    offsets = first[which]
+    changing = (first != last)[which]
+    quarters, which = np.unique(times[changing] // QUARTER_HOUR * QUARTER_HOUR, return_inverse=True)
+    offsets[changing] = np.array([look_up(quarter) for quarter in quarters.tolist()], np.int64)[which]
+    return offsets
 
 
 def in_zone(moment: datetime, zone: tzinfo) -> datetime:

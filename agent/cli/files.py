@@ -1,10 +1,11 @@
 """`cardiod import` and `export`."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,43 +25,92 @@ if TYPE_CHECKING:
     from agent.intake.summary import Summary
 
 KINDS = ("blood-pressure", "heart-rate", "rr", "steps", "sleep", "pauses")
+LOG_EVERY_S, MOST_REMARKS = 5, 30
+ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[["Summary"], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
+def _progress() -> Iterator[Callable[["Summary"], None]]:
+    """At a terminal one line that changes; in a log a line now and then."""
+    live = sys.stderr.isatty()
+    interval = 0.2 if live else LOG_EVERY_S
+    due = time.monotonic() + interval
 
-    with Console(stderr=True).status("Importing…") as status:
-        yield lambda summary: status.update(f"Importing… {summary.files:,} files read")
+    def report(summary: "Summary") -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + interval
+            text = f"Importing: {summary.files:,} files and {sum(summary.taken.values()):,} values so far"
+            click.echo(ERASE_LINE + text if live else text, err=True, nl=not live)
+
+    try:
+        yield report
+    finally:
+        if live:
+            click.echo(ERASE_LINE, err=True, nl=False)
+
+
+def _roles(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
+    if text is None:
+        return ()
+    from drivers.exports.columns import ROLES
+
+    roles = tuple(role.strip().lower() or "-" for role in text.split(","))
+    if unknown := [role for role in roles if role not in ROLES]:
+        raise click.BadParameter(f"{unknown[0]!r} is none of {', '.join(ROLES)}.")
+    return roles
+
+
+def _language(_: click.Context, __: click.Parameter, code: str | None) -> str | None:
+    from drivers.exports.words import LANGUAGES
+
+    if code is not None and code not in LANGUAGES:
+        raise click.BadParameter(f"{code!r} is none of {', '.join(LANGUAGES)}.")
+    return code
 
 
 @commands.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @person_option
 @users_option
+@click.option("--dates", type=click.Choice(["dmy", "mdy", "ymd"]), help="The order in dates like 01/02/2025.")
+@click.option(
+    "--columns",
+    metavar="NAMES",
+    callback=_roles,
+    help="A pressure table's columns in order, as in date,time,systolic,diastolic,-,pulse.",
+)
+@click.option("--language", metavar="CODE", callback=_language, help="The language of month names, as in pl.")
 @json_option
 def import_files(
-    paths: tuple[Path, ...], person: str | None, users: tuple[tuple[int, str], ...], as_json: bool
+    paths: tuple[Path, ...],
+    person: str | None,
+    users: tuple[tuple[int, str], ...],
+    as_json: bool,
+    **choices: Any,
 ) -> None:
     """Import files, folders and archives.
 
     Files are recognised by their content. Importing one again changes nothing.
     """
+    from dataclasses import replace
+
     from agent.intake.files import Importer
     from agent.store import people
 
     with opened() as (store, _), _progress() as progress:
         owners = slot_owners(store, users)
         only_by_slot = person is None and owners and len(people.everyone(store)) > 1
-        owner = None if only_by_slot else people.choose(store, person)
-        summary = Importer(store, owner, owners).run(paths, progress)
-    for remark in summary.warnings + summary.refused:
-        warn(remark)
+        importer = Importer(store, None if only_by_slot else people.choose(store, person), owners)
+        importer.options = replace(importer.options, **choices)
+        summary = importer.run(paths, progress)
+    for remarks in (summary.warnings, summary.refused):
+        for remark in remarks[:MOST_REMARKS]:
+            warn(remark)
+        if len(remarks) > MOST_REMARKS:
+            warn(f"… and {len(remarks) - MOST_REMARKS:,} more like these; --json lists them all.")
     show(summary, as_json, lambda _: [str(summary)])
-    if summary.refused and len(summary.refused) == summary.files:
+    if summary.refused and not (summary.imported or summary.already_known):
         sys.exit(1)
 
 

@@ -1,29 +1,21 @@
-"""Imports files in short transactions, so that a cuff never waits long for the lock."""
+"""Imports files, folders and archives."""
 
-import hashlib
-import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
-from agent.intake import alerts
+from agent.intake.batches import Arrival, Batches
 from agent.intake.summary import Remark, Summary
-from agent.store import people, recordings, sources
+from agent.store import recordings, sources
 from agent.store.database import Store
 from agent.store.people import Person
 from drivers import archives, formats
+from drivers.exports.options import ReadOptions
+from drivers.fit.framing import is_fit
 from drivers.readings import NO_SLOT, Recording, Unreadable
 
-BATCH_BYTES = 1 << 19
-
-
-class Decoded(msgspec.Struct, frozen=True):
-    name: str
-    sha256: str
-    shares: list[tuple[Person, Recording]]
+FIT_BYTES_AT_ONCE = 1 << 19
 
 
 class Importer:
@@ -32,39 +24,84 @@ class Importer:
     def __init__(self, store: Store, person: Person | None, users: dict[int, Person] | None = None) -> None:
         self.store, self.person, self.users = store, person, users or {}
         self.owners = [*self.users.values(), *filter(None, [person])]
-        self.options = formats.ReadOptions(self.owners[-1].zone)
+        self.options = ReadOptions(self.owners[-1].zone)
         self.summary = Summary()
-        self._batch: dict[str, Decoded] = {}
+        self._batches = Batches(store, self.summary)
+        self._seen: set[str] = set()
+        self._fit_files: list[tuple[Arrival, bytes]] = []
+        self._fit_bytes = 0
+        self._progress: Callable[[Summary], None] = lambda _: None
 
     def run(self, paths: Iterable[Path], progress: Callable[[Summary], None] | None = None) -> Summary:
-        size = 0
-        for file in archives.walk(paths):
-            if isinstance(file, archives.Refusal):
-                self.summary.refused.append(Remark(file.name, file.reason))
-                continue
-            self._decode(file)
-            if (size := size + len(file.data)) >= BATCH_BYTES:
-                self._commit()
-                size = 0
-                if progress:
-                    progress(self.summary)
-        self._commit()
+        self._progress = progress or self._progress
+        try:
+            for file in archives.walk(paths):
+                if isinstance(file, archives.Refusal):
+                    self.summary.refused.append(Remark(file.name, file.reason))
+                else:
+                    with self._refusing(file.name):
+                        self._take(file)
+                self._progress(self.summary)
+            self._read_fit_files()
+            self._batches.commit()
+        finally:
+            self._batches.announce()
         return self.summary
 
-    def _decode(self, file: archives.File) -> None:
-        sha256 = hashlib.sha256(file.data).hexdigest()
-        known = all(sources.knows_file(self.store, owner.id, sha256) for owner in self.owners)
-        if sha256 in self._batch or (known and not self.users):
-            self.summary.already_known += 1
-            return
+    @contextmanager
+    def _refusing(self, name: str) -> Iterator[None]:
         try:
-            found = formats.read(file.data, self.options)
-            shares = [share for recording in found for share in self._shares(recording)]
+            yield
         except Unreadable as error:
-            self.summary.refused.append(Remark(file.name, str(error)))
+            self.summary.refused.append(Remark(name, str(error)))
+
+    def _take(self, file: archives.File) -> None:
+        if is_fit(file.head):
+            if arrival := self._if_new(file.name, file.sha256(archives.LARGEST_IN_MEMORY), ""):
+                self._seen.add(arrival.sha256)
+                self._fit_files.append((arrival, data := file.data))
+                self._fit_bytes += len(data)
+                if self._fit_bytes >= FIT_BYTES_AT_ONCE:
+                    self._read_fit_files()
+        elif not (read := formats.reader_for(file)):
+            self.summary.without_data += 1
+        elif arrival := self._if_new(file.name, file.sha256(), self.options.stated):
+            self._add(arrival, read(file, self.options))
+            if arrival.owners:  # otherwise the same bytes under another name may yet be of use
+                self._seen.add(arrival.sha256)
+
+    def _if_new(self, name: str, sha256: str, options: str) -> Arrival | None:
+        """A file that was read with other options is read again."""
+        before = [sources.options_of_file(self.store, owner.id, sha256) for owner in self.owners]
+        known = not self.users and all(each is not None and options in ("", each) for each in before)
+        if known or sha256 in self._seen:
+            self.summary.already_known += 1
+            return None
+        misread = {
+            owner.id for owner, each in zip(self.owners, before, strict=True) if each not in (None, options)
+        }
+        return Arrival(name, sha256, options, misread if options else set())
+
+    def _read_fit_files(self) -> None:
+        """Small files are decoded together, which takes a fraction of the time."""
+        if not self._fit_files:
             return
-        self.summary.warnings += [Remark(file.name, text) for each in found for text in each.warnings]
-        self._batch[sha256] = Decoded(file.name, sha256, shares)
+        from drivers.fit.decoder import FitFile
+        from drivers.fit.reader import recordings_in
+
+        decoded = FitFile.many([data for _, data in self._fit_files])
+        for (arrival, _), file in zip(self._fit_files, decoded, strict=True):
+            with self._refusing(arrival.name):
+                self._add(arrival, recordings_in(file, self.options.zone))
+        self._fit_files, self._fit_bytes = [], 0
+
+    def _add(self, arrival: Arrival, found: Iterable[Recording]) -> None:
+        for recording in found:
+            for owner, share in self._shares(recording):
+                self._batches.add(arrival, owner, share)
+            self.summary.warnings += [Remark(arrival.name, text) for text in recording.warnings]
+            self._progress(self.summary)
+        self._batches.complete(arrival)
 
     def _shares(self, recording: Recording) -> list[tuple[Person, Recording]]:
         slots = {pressure.slot for pressure in recording.pressures}
@@ -72,7 +109,11 @@ class Importer:
             if self.person is None and recordings.contents(recording):
                 raise Unreadable("has no user slots; say whose it is with --person")
             return [(self.person, recording)] if self.person else []
-        unclaimed = ", ".join(str(slot) for slot in sorted(slots - set(self.users)))
+        names = recording.slot_names
+        unclaimed = ", ".join(
+            f"{slot} = {names[slot]}" if slot in names else str(slot)
+            for slot in sorted(slots - set(self.users))
+        )
         if not self.users:
             raise Unreadable(f"holds several users ({unclaimed}); say whose each is with --user SLOT=PERSON")
         if unclaimed:
@@ -81,36 +122,3 @@ class Importer:
             (owner, replace(recording, pressures=[each for each in recording.pressures if each.slot == slot]))
             for slot, owner in self.users.items()
         ]
-
-    def _commit(self) -> None:
-        if not self._batch:
-            return
-        changed: set[int] = set()
-        with self.store.write():
-            for file in self._batch.values():
-                try:
-                    with self.store.db.atomic():
-                        changed |= self._save(file)
-                except sqlite3.IntegrityError as error:
-                    self.summary.refused.append(Remark(file.name, f"holds an impossible value ({error})"))
-            for person_id in changed:
-                people.touch(self.store, person_id)
-        self._batch.clear()
-
-    def _save(self, file: Decoded) -> set[int]:
-        taken, owners = Counter[str](), set()
-        for owner, recording in file.shares:
-            # Pressures are matched record by record; the rest is new only if the file is.
-            known = not recording.pressures and sources.knows_file(self.store, owner.id, file.sha256)
-            if not known and (contents := recordings.contents(recording)):
-                recordings.save(self.store, owner, recording, file.sha256)
-                if recording.pressures:
-                    alerts.check_last_hour(self.store, owner.id)
-                taken += contents
-                owners.add(owner.id)
-        for person_id in owners:
-            sources.note_file(self.store, person_id, file.sha256)
-        self.summary.imported += bool(taken)
-        self.summary.without_data += not taken
-        self.summary.taken = dict(Counter(self.summary.taken) + taken)
-        return owners

@@ -6,11 +6,13 @@ import numpy as np
 
 from agent.store.database import Store
 from agent.store.sources import Source, precedence, winners
-from agent.times import DAY, MINUTE
+from agent.times import DAY, HOUR, MINUTE
 from drivers.readings import Floats, Minutes
 
 COLUMNS = ("steps", "heart_rate", "speed_mps", "floors")
 GAP_S = 5 * MINUTE
+LONGEST_SPAN_S = 12 * HOUR
+SCALE, ABOVE_ANY_COUNT = 10_000, 2.0**32
 FLOOR_M = 3.048  # Garmin's floor is ten feet
 TIME, OFFSET, SOURCE, STEPS, HEART_RATE, SPEED, FLOORS = range(7)
 
@@ -24,7 +26,9 @@ def keep_greater(columns: tuple[str, ...] | list[str]) -> str:
 
 
 def save(store: Store, source: Source, minutes: Minutes) -> None:
-    given = {name: values for name in COLUMNS if (values := getattr(minutes, name)) is not None}
+    given = {
+        name: values for name in (*COLUMNS, "duration_s") if (values := getattr(minutes, name)) is not None
+    }
     store.change_many(
         f"""INSERT INTO minutes (person_id, source_id, time, utc_offset, {", ".join(given)})
         VALUES (?, ?, ?, ?{", ?" * len(given)}) {keep_greater(list(given))}""",
@@ -41,10 +45,15 @@ def read(store: Store, person_id: int, start: float, end: float) -> dict[str, Fl
 
     `rank` is that of the source whose steps these are.
     """
-    stored = store.columns(
-        f"""SELECT time, utc_offset, source_id, {", ".join(COLUMNS)} FROM minutes
-        WHERE person_id = ? AND time >= ? AND time < ?""",
-        *(person_id, start, end),
+    stored = _spread(
+        _columns(
+            store,
+            [*COLUMNS, "duration_s"],
+            "minutes WHERE person_id = ? AND time >= ? AND time < ?",
+            *(person_id, start - LONGEST_SPAN_S, end),
+        ),
+        start,
+        end,
     )
     counted = _from_counters(store, person_id, start, end)
     # A watch that keeps counters writes none while its wearer sits still.
@@ -53,7 +62,7 @@ def read(store: Store, person_id: int, start: float, end: float) -> dict[str, Fl
     table = np.concatenate([stored, counted], axis=1)
     minute = table[TIME] // MINUTE * MINUTE
     by_time = minute.argsort(kind="stable")
-    table, minute = table[:, by_time], minute[by_time]
+    table, minute = table.take(by_time, axis=1), minute[by_time]
 
     order = precedence(store, table[SOURCE])
     time, first, row = np.unique(minute, return_index=True, return_inverse=True)
@@ -71,18 +80,54 @@ def read(store: Store, person_id: int, start: float, end: float) -> dict[str, Fl
     return merged
 
 
+def _columns(store: Store, values: list[str], rows: str, *parameters: object) -> Floats:
+    """Time to the second, offset, source, and these values, none negative, to four decimals.
+
+    SQLite joins each column into one text, which takes under half the time of fetching rows.
+    """
+    scaled = [f"ifnull(CAST({value} * {SCALE} + 0.5 AS INTEGER), -1)" for value in values]
+    joined = ", ".join(
+        f"group_concat({each})" for each in ["CAST(time AS INTEGER)", "utc_offset", "source_id", *scaled]
+    )
+    texts = store.execute(f"SELECT {joined} FROM {rows}", *parameters).fetchall()[0]
+    table = np.array([np.fromstring(text or "", np.int64, sep=",") for text in texts], np.float64)
+    table[STEPS:] = np.where(table[STEPS:] < 0, np.nan, table[STEPS:] / SCALE)
+    return table
+
+
+def _spread(table: Floats, start: float, end: float) -> Floats:
+    """Share out the counts of rows with a span of their own among its minutes."""
+    table, duration = table[:-1], table[-1]
+    if len(spans := (duration > 0).nonzero()[0]):
+        first, length = table[TIME, spans], duration[spans]
+        counts = (np.ceil((first + length) / MINUTE) - first // MINUTE).clip(1).astype(np.int64)
+        step = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+        shares, first, length = table[:, spans.repeat(counts)], first.repeat(counts), length.repeat(counts)
+        minute = (first // MINUTE + step) * MINUTE
+        shares[TIME] = np.maximum(minute, first)
+        shares[[STEPS, FLOORS]] *= (np.minimum(minute + MINUTE, first + length) - shares[TIME]) / length
+        shares[HEART_RATE, step > 0] = np.nan
+        table = np.concatenate([np.delete(table, spans, axis=1), shares], axis=1)
+    return table.compress((table[TIME] >= start) & (table[TIME] < end), axis=1)
+
+
 def _from_counters(store: Store, person_id: int, start: float, end: float) -> Floats:
     """Steps from running totals since local midnight. A row closes the time before it, also at midnight."""
-    table = store.columns(
-        f"""SELECT time - 1, utc_offset, source_id,
-            iif(kind = 'ascent_m', 0, max(0, value - ifnull(max(value) OVER earlier, 0))), NULL, NULL,
-            iif(kind = 'ascent_m', value / {FLOOR_M}, 0)
-        FROM observations WHERE person_id = ? AND time >= ? AND time < ?
-            AND kind IN ('walking_total', 'running_total', 'ascent_m')
-        WINDOW earlier AS (
-            PARTITION BY source_id, kind, CAST((time + utc_offset - 1) / {DAY} AS INTEGER)
-            ORDER BY time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
-        )""",
-        *(person_id, start - DAY, end),
-    )
-    return table[:, table[TIME] >= start]
+    parts = []
+    for kind in ("walking_total", "running_total", "ascent_m"):
+        rows = "observations WHERE person_id = ? AND kind = ? AND time >= ? AND time < ?"
+        found = _columns(store, ["value"], rows, person_id, kind, start - DAY - HOUR, end)
+        found[TIME] -= 1
+        day = (found[TIME] + found[OFFSET]) // DAY
+        order = np.lexsort((found[TIME], day, found[SOURCE]))
+        part = np.zeros((FLOORS + 1, len(day)))
+        part[:STEPS], part[[HEART_RATE, SPEED]], value = found[:STEPS, order], np.nan, found[STEPS, order]
+        if kind == "ascent_m":
+            part[FLOORS] = value / FLOOR_M
+        else:
+            # Each new day or watch starts above all that came before, so one running maximum serves them all.
+            begins = (np.diff(day[order], prepend=-1) != 0) | (np.diff(part[SOURCE], prepend=-1) != 0)
+            highest = np.maximum.accumulate(value + begins.cumsum() * ABOVE_ANY_COUNT)
+            part[STEPS] = np.where(begins, value, np.diff(highest, prepend=0))
+        parts.append(part.compress(part[TIME] >= start, axis=1))
+    return np.concatenate(parts, axis=1)

@@ -1,7 +1,6 @@
 """Sleep stages, and the nights that they add up to."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -9,13 +8,11 @@ from math import inf
 
 from agent.store.database import Store
 from agent.store.sources import Source
-from agent.times import DAY, HOUR, MINUTE, local_time
+from agent.times import DAY, MINUTE, local_time
+from drivers.exports.nights import LONGEST_WAKING_S, is_nap
 from drivers.readings import SleepStage
 
 ASLEEP = ("light", "deep", "rem", "asleep")
-LONGEST_WAKING_S = 2 * HOUR  # within one night
-LONGEST_NAP_MINUTES = 180
-NAP_HOURS = range(9, 20)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +54,14 @@ def nights(store: Store, person_id: int, start: float = -inf, end: float = inf) 
         asleep = [SleepStage(*row[2:]) for row in rows if row[5] in ASLEEP]
         found += [(rank, night) for sleep in _sleeps(asleep) if (night := _night(sleep))]
 
-    found.sort(key=lambda each: (each[1].date, -each[0], each[1].asleep_minutes, each[1].deep_minutes or 0))
+    found.sort(key=lambda each: (each[1].date, -each[0], *_fullness(each[1])))
     best = {night.date: night for _, night in found}
     return [night for night in best.values() if start <= (night.end or _noon(night.date)) < end]
+
+
+def _fullness(night: Night) -> tuple[float, ...]:
+    """A bare total, such as `export` writes, never replaces a night that has its times."""
+    return bool(night.end), night.asleep_minutes, night.deep_minutes or 0, night.end or 0
 
 
 def _noon(day: date) -> float:
@@ -80,14 +82,21 @@ def _sleeps(stages: list[SleepStage]) -> Iterator[list[SleepStage]]:
 
 
 def _night(stages: list[SleepStage]) -> Night | None:
-    seconds: Counter[str] = Counter()
-    start = end = stages[0].start
-    for stage in stages:
-        seconds[stage.stage] += round(max(0, stage.end - max(end, stage.start)))  # overlaps count once
-        end = max(end, stage.end)
-    asleep = seconds.total() / MINUTE
-    if asleep < LONGEST_NAP_MINUTES and local_time(start, stages[0].utc_offset).hour in NAP_HOURS:
+    start, last = stages[0].start, max(stages, key=lambda stage: stage.end)
+    asleep = _minutes(stages)
+    if is_nap(local_time(start, stages[0].utc_offset), asleep):
         return None
-    staged = seconds["asleep"] < seconds.total()
-    by_stage = (seconds[name] / MINUTE if staged else None for name in ("light", "deep", "rem"))
-    return Night(local_time(end, stages[-1].utc_offset).date(), asleep, start, end, *by_stage)
+    staged = any(each.stage != "asleep" for each in stages)
+    by_stage = (
+        _minutes(each for each in stages if each.stage == name) if staged else None for name in ASLEEP[:3]
+    )
+    return Night(local_time(last.end, last.utc_offset).date(), asleep, start, last.end, *by_stage)
+
+
+def _minutes(stages: Iterable[SleepStage]) -> float:
+    """Overlaps count once."""
+    seconds, end = 0.0, -inf
+    for stage in stages:
+        seconds += max(0, stage.end - max(end, stage.start))
+        end = max(end, stage.end)
+    return round(seconds) / MINUTE

@@ -26,12 +26,30 @@ def source(store: Store, person_id: int | None, key: str, rank: Rank) -> Source:
     return Source(found, person_id, key)
 
 
+def file_key(sha256: str) -> str:
+    return f"file {sha256}"
+
+
 def knows_file(store: Store, person_id: int, sha256: str) -> bool:
-    return bool(store.value("SELECT 1 FROM files WHERE person_id = ? AND sha256 = ?", person_id, sha256))
+    return options_of_file(store, person_id, sha256) is not None
 
 
-def note_file(store: Store, person_id: int, sha256: str) -> None:
-    store.change("INSERT INTO files VALUES (?, ?, ?) ON CONFLICT DO NOTHING", person_id, sha256, time.time())
+def options_of_file(store: Store, person_id: int, sha256: str) -> str | None:
+    """How a file was read. None if it has not been imported."""
+    query = "SELECT options FROM files WHERE person_id = ? AND sha256 = ?"
+    options: str | None = store.value(query, person_id, sha256)
+    return options
+
+
+def note_file(store: Store, person_id: int, sha256: str, options: str = "") -> None:
+    store.change("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", person_id, sha256, time.time(), options)
+
+
+def forget_file(store: Store, person_id: int, sha256: str) -> None:
+    """Take back all that has this file as its source."""
+    with store.write():
+        store.change("DELETE FROM sources WHERE person_id = ? AND key = ?", person_id, file_key(sha256))
+        store.change("DELETE FROM files WHERE person_id = ? AND sha256 = ?", person_id, sha256)
 
 
 def precedence(store: Store, source_ids: Floats) -> Floats:

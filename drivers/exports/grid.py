@@ -18,7 +18,7 @@ from typing import IO
 
 import numpy as np
 
-from drivers.readings import Floats, Unreadable
+from drivers.readings import Floats, Unknown, Unreadable
 
 Row = list[str]
 
@@ -53,10 +53,10 @@ def sheets(stream: IO[bytes]) -> Iterator[Iterator[Row]]:
     """As `read_sheets`, but text is read as it is needed, and cells are not stripped."""
     head = stream.read(HEAD_BYTES)
     if head.startswith((ZIP, OLD_EXCEL)):
-        yield from _workbook(head + stream.read())
+        yield from _workbook(head + stream.read(LARGEST_WORKBOOK))
     else:
         stream.seek(0)
-        yield _text_rows(head[: head.rfind(b"\n") & ~1] if len(head) == HEAD_BYTES else head, stream)
+        yield _text_rows(_whole_lines(head) if len(head) == HEAD_BYTES else head, stream)
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
@@ -89,12 +89,20 @@ def numbers(cells: Sequence[str], *, whole: bool = False, unit: bool = False) ->
 
 
 def _encoding(data: bytes) -> str:
+    if 0 not in data[:4] and data.decode(errors="ignore").encode() == data:
+        return "utf_8_sig"  # the detector takes some short, valid UTF-8 for a Chinese code page
     from charset_normalizer import from_bytes
 
     found = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5, preemptive_behaviour=False).best()
     if found is None:
-        raise Unreadable("is not text")
+        raise Unknown("is neither text nor a kind of file that cardiod knows")
     return found.encoding.replace("utf_8", "utf_8_sig")
+
+
+def _whole_lines(head: bytes) -> bytes:
+    """Cut where no character is split. UTF-16 needs an even length."""
+    end = max(head.rfind(b"\n"), head.rfind(b"\r"))
+    return head[: end + end % 2 * (-1 if head.startswith(b"\xfe\xff") else 1)] if end > 0 else head
 
 
 def _text_rows(head: bytes, stream: IO[bytes]) -> Iterator[Row]:
@@ -105,7 +113,7 @@ def _text_rows(head: bytes, stream: IO[bytes]) -> Iterator[Row]:
     try:
         yield from reader
     except csv.Error as error:
-        raise Unreadable(f"line {reader.line_num} is no row of a table ({error})") from None
+        raise Unknown(f"line {reader.line_num} is no row of a table ({error})") from None
     finally:
         with suppress(ValueError):
             lines.detach()  # the stream is the caller's to close
@@ -128,16 +136,20 @@ def _workbook(data: bytes) -> Iterator[Iterator[Row]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if data.startswith(ZIP):
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            if sum(part.file_size for part in parts) > LARGEST_WORKBOOK:
-                raise Unreadable(f"unpacks to more than the limit of {LARGEST_WORKBOOK >> 20} MiB")
+        if len(data) > LARGEST_WORKBOOK or (data.startswith(ZIP) and _unpacked(data) > LARGEST_WORKBOOK):
+            raise Unreadable(
+                f"a workbook that unpacks to more than the limit of {LARGEST_WORKBOOK >> 20} MiB"
+            )
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield ([_cell(value) for value in row] for row in rows)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise Unreadable(f"a workbook that cannot be opened ({error})") from None
+
+
+def _unpacked(data: bytes) -> int:
+    return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
 
 
 def _cell(value: object) -> str:

@@ -1,19 +1,20 @@
-"""cardiod's own plain tables: what `export` writes, a row a minute, and sleep stages."""
+"""The plain tables: heart rate, RR intervals, a row a minute, daily totals and sleep stages."""
 
-import csv
-import io
-from collections.abc import Callable
-from datetime import date, datetime, tzinfo
-from typing import TypeVar, get_args
+from datetime import datetime, time
+from math import isnan
+from typing import get_args
 
 import numpy as np
 
+from drivers.exports import grid
+from drivers.exports.dates import Calendar, as_arrays
+from drivers.exports.table import Table
+from drivers.exports.words import fold
 from drivers.readings import (
     Day,
     Floats,
     Ints,
     Minutes,
-    Pressure,
     Rank,
     Recording,
     Series,
@@ -21,85 +22,107 @@ from drivers.readings import (
     Stage,
     Unreadable,
 )
-from drivers.zones import in_zone, offset_of
 
-T = TypeVar("T")
-STAGES: dict[str, Stage] = {stage: stage for stage in get_args(Stage)}
-
-
-class Table:
-    def __init__(self, data: bytes, zone: tzinfo) -> None:
-        try:
-            header, *self.rows = filter(any, csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
-        except (ValueError, csv.Error):
-            raise Unreadable("neither a FIT file nor a table") from None
-        self.names = [name.strip().lower() for name in header]
-        self.zone = zone
-
-    def has(self, *names: str) -> bool:
-        return set(names) <= set(self.names)
-
-    def cells(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
-        if name not in self.names:
-            return [None] * len(self.rows)
-        index, values = self.names.index(name), []
-        for number, row in enumerate(self.rows, 2):
-            text = row[index].strip() if index < len(row) else ""
-            try:
-                values.append(parse(text) if text else None)
-            except (ValueError, KeyError):
-                raise Unreadable(f"row {number}: cannot read {text!r} as {name}") from None
-        return values
-
-    def moments(self, name: str) -> list[datetime | None]:
-        return self.cells(name, lambda text: in_zone(datetime.fromisoformat(text), self.zone))
-
-    def seconds(self, name: str) -> list[float | None]:
-        return [moment.timestamp() if moment else None for moment in self.moments(name)]
-
-    def timed(self, *names: str) -> tuple[Floats, Ints, list[Floats]]:
-        moments = self.moments("time")
-        time = np.array([moment.timestamp() if moment else np.nan for moment in moments])
-        offset = np.array([offset_of(moment) if moment else 0 for moment in moments], dtype=np.int64)
-        rows = time.argsort(kind="stable")[: np.isfinite(time).sum()]
-        return time[rows], offset[rows], [np.array(self.cells(name, float), float)[rows] for name in names]
-
-    def series(self, name: str) -> Series:
-        time, offset, (value,) = self.timed(name)
-        return Series(time, value, offset)[value > 0]
+STAGES: dict[str, Stage] = {stage: stage for stage in get_args(Stage)} | {"wake": "awake", "core": "light"}
+BPM = 15, 255
+DAILY = {"steps": (0, 300_000), "floors": (0, 5000), "resting_hr": BPM, "asleep_minutes": (0, 1440)}
+BY_MINUTE = {"steps": (0, 50_000), "pulse": BPM, "speed": (0, 200), "floors": (0, 5000)}
 
 
-def read_plain_table(data: bytes, zone: tzinfo) -> Recording:
-    table, recording = Table(data, zone), Recording(rank=Rank.TABLE)
-    if table.has("time", "systolic", "diastolic"):
-        numbers = (table.cells(name, float) for name in ("systolic", "diastolic", "pulse"))
-        found = (
-            Pressure(time=time, systolic=systolic or 0, diastolic=diastolic or 0, pulse=pulse or None)
-            for time, systolic, diastolic, pulse in zip(table.moments("time"), *numbers, strict=True)
-        )
-        recording.pressures = [pressure for pressure in found if pressure.plausible]
-        if skipped := len(table.rows) - len(recording.pressures):
-            recording.warnings.append(f"skipped {skipped} row(s) without two plausible pressures")
-    elif table.has("time", "bpm"):
-        recording.series["heart_rate"] = table.series("bpm")
-    elif table.has("time", "rr_ms"):
-        recording.series["rr"] = table.series("rr_ms")
-    elif table.has("time", "steps"):
-        time, offset, columns = table.timed("steps", "heart_rate", "speed_mps", "floors")
-        recording.minutes = Minutes(time, offset, *columns)
-    elif table.has("start", "end", "stage"):
-        stages = table.cells("stage", lambda text: STAGES[text.lower()])
-        recording.sleep = [
-            SleepStage(start.timestamp(), end.timestamp(), offset_of(end), stage)
-            for start, end, stage in zip(table.moments("start"), table.moments("end"), stages, strict=True)
-            if start and end and stage and start < end
-        ]
-    elif table.has("date", "steps") or table.has("date", "asleep_minutes"):
-        asleep = "asleep_minutes" if table.has("asleep_minutes") else "sleep_minutes"
-        totals = [table.cells(name, float) for name in ("steps", "floors", "resting_heart_rate", asleep)]
-        night = table.seconds("sleep_start"), table.seconds("sleep_end")
-        rows = zip(table.cells("date", date.fromisoformat), *totals, *night, strict=True)
-        recording.days = [Day(*row) for row in rows if row[0]]
+def read_plain(table: Table, calendar: Calendar) -> Recording | None:
+    """None if it is no such table."""
+    recording = Recording(rank=Rank.TABLE)
+    if table.has("start", "end", "stage"):
+        recording.sleep = _stages(table, calendar)
+    elif table.has("oxygen") or not (table.find("date", "time") and table.find(*DAILY, *BY_MINUTE, "rr")):
+        return None
+    elif _is_daily(table, calendar):
+        if not table.find(*DAILY):
+            raise Unreadable("has no times of day")
+        recording.days = _days(table, calendar)
+    elif table.find("steps", "speed", "floors"):
+        times, offsets, rows = _timed(table, calendar)
+        recording.minutes = Minutes(times, offsets, *_columns(table, BY_MINUTE))[rows]
+    elif table.find("pulse", "rr"):
+        times, offsets, rows = _timed(table, calendar)
+        if table.has("pulse"):
+            rates = Series(times, table.numbers(table.roles.index("pulse"), *BPM), offsets)[rows]
+            recording.series["heart_rate"] = rates[rates.value > 0]
+        if table.has("rr"):
+            intervals = Series(times, _milliseconds(table), offsets)[rows]
+            recording.series["rr"] = intervals[intervals.value > 0]
     else:
-        raise Unreadable("neither a FIT file nor a table with columns that cardiod knows")
+        return None
     return recording
+
+
+def _is_daily(table: Table, calendar: Calendar) -> bool:
+    if table.clock_columns:
+        return False
+    stamps = list(filter(None, calendar.stamps(table.cells[table.date_column][:3000])))
+    if all(not isinstance(stamp, datetime) or stamp.time() == time() for stamp in stamps):
+        return table.roles[table.date_column] == "date" or len(stamps) > 1 or not table.find("pulse", "rr")
+    one_a_day = len({stamp.toordinal() for stamp in stamps}) == len(stamps)
+    return one_a_day and table.roles[table.date_column] == "date" and bool(table.find(*DAILY))
+
+
+def _timed(table: Table, calendar: Calendar) -> tuple[Floats, Ints, Ints]:
+    """Times and offsets, and the rows that have one, in order of time."""
+    if table.clock_columns or table.has("zone"):
+        times, offsets = as_arrays(table.moments(calendar, next(iter(table.clock_columns), None)))
+    else:
+        times, offsets = calendar.instants(table.cells[table.date_column], table.zone)
+    _note_skipped(table, np.isnan(times).nonzero()[0].tolist(), "a time")
+    return times, offsets, times.argsort(kind="stable")[: np.isfinite(times).sum()]
+
+
+def _columns(table: Table, limits: dict[str, tuple[int, int]], whole: str = "") -> list[Floats | None]:
+    return [
+        table.numbers(table.roles.index(role), low, high, whole=role in whole) if table.has(role) else None
+        for role, (low, high) in limits.items()
+    ]
+
+
+def _milliseconds(table: Table) -> Floats:
+    """`812.125` has decimals, and `1.024` has thousands."""
+    values = table.numbers(table.roles.index("rr"), 0.1, 100_000)
+    if (small := values < 100).any():
+        values = np.where(small, grid.numbers(table.column("rr"), whole=True), values)
+    return np.where(values < 3, values * 1000, values)
+
+
+def _days(table: Table, calendar: Calendar) -> list[Day]:
+    stamps = calendar.stamps(table.cells[table.date_column])
+    _note_skipped(table, [row for row, stamp in enumerate(stamps) if not stamp], "a date")
+    night = [calendar.instants(table.column(role))[0] for role in ("sleep_start", "sleep_end")]
+    values = [
+        [None] * len(stamps) if column is None else [None if isnan(n) else n for n in column.tolist()]
+        for column in [*_columns(table, DAILY, "steps floors asleep_minutes"), *night]
+    ]
+    return [
+        Day(stamp.date() if isinstance(stamp, datetime) else stamp, *row)
+        for stamp, *row in zip(stamps, *values, strict=True)
+        if stamp and any(value is not None for value in row)
+    ]
+
+
+def _stages(table: Table, calendar: Calendar) -> list[SleepStage]:
+    both, offsets = calendar.instants([*table.column("start"), *table.column("end")])
+    (starts, ends), offsets = both.reshape(2, -1), offsets[len(table.rows) :]
+    stages = [STAGES.get(fold(cell).removesuffix(" sleep")) for cell in table.column("stage")]
+    found = [
+        SleepStage(start, end, offset, stage) if stage and start < end else None
+        for start, end, offset, stage in zip(
+            starts.tolist(), ends.tolist(), offsets.tolist(), stages, strict=True
+        )
+    ]
+    _note_skipped(
+        table, [row for row, each in enumerate(found) if not each], "a start, a later end and a stage"
+    )
+    return list(filter(None, found))
+
+
+def _note_skipped(table: Table, rows: list[int], needed: str) -> None:
+    table.remark(rows, f"skipped {len(rows):,} row(s) without {needed}")
+    if len(rows) == len(table.rows):
+        raise Unreadable(table.warnings[-1])

@@ -13,7 +13,10 @@ COURSE = 6  # a route to follow: its records are someone's plan, not a measureme
 
 
 def read_fit(data: bytes, zone: tzinfo) -> list[Recording]:
-    file = FitFile(data)
+    return recordings_in(FitFile(data), zone)
+
+
+def recordings_in(file: FitFile, zone: tzinfo) -> list[Recording]:
     if file.damage and not len(file.position):
         raise Unreadable(f"a FIT file with no whole message: {file.damage}")
     timeline = Timeline(file, zone)

@@ -7,6 +7,7 @@ CREATE TABLE minutes (
     heart_rate REAL CHECK (heart_rate > 0),
     speed_mps REAL CHECK (speed_mps >= 0),
     floors REAL CHECK (floors >= 0),
+    duration_s REAL CHECK (duration_s > 0 AND duration_s <= 43200),  -- where a row covers a span of its own
     PRIMARY KEY (person_id, time, source_id),
     FOREIGN KEY (person_id, source_id) REFERENCES sources (person_id, id) ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;

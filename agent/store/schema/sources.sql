@@ -8,9 +8,11 @@ CREATE TABLE sources (
 ) STRICT;
 CREATE UNIQUE INDEX sources_by_key ON sources (key, rank, ifnull(person_id, 0));
 
+-- A file is noted once all of it is stored.
 CREATE TABLE files (
     person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
     sha256 TEXT NOT NULL,
     imported_at REAL NOT NULL,
+    options TEXT NOT NULL DEFAULT '',  -- how the user said that it is to be read
     PRIMARY KEY (person_id, sha256)
 ) STRICT, WITHOUT ROWID;

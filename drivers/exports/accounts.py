@@ -1,0 +1,81 @@
+"""What the readers of whole-account exports share."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from drivers.archives import File
+from drivers.exports import grid
+from drivers.readings import Floats, Ints, Minutes, Pressure, Rank, Recording, Unreadable
+
+T = TypeVar("T")
+Columns = dict[str, Sequence[str]]
+BLOCK_ROWS = 20_000
+
+
+def base_name(file: File) -> str:
+    return re.split(r"[/\\]", file.name)[-1].lower()
+
+
+def read_json(file: File, shape: type[T]) -> T:
+    data = file.data
+    try:
+        is_utf8 = data[:1] in b"[{" and b"\0" not in data[:4]
+        return msgspec.json.decode(data if is_utf8 else grid.read_text(data), type=shape, strict=False)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
+        raise Unreadable(f"is damaged, or not laid out as this app used to write it ({error})") from None
+
+
+def blocks(file: File, needed: set[str], title_rows: int = 0) -> Iterator[Columns]:
+    """An app's own table, some rows at a time. Names lose their case and all up to their last point."""
+    for sheet in grid.sheets(file.open()):
+        rows = filter(any, sheet)
+        header = next(islice(rows, title_rows, None), [])
+        names = [name.rpartition(".")[2].strip().lower() for name in header]
+        while block := list(islice(rows, BLOCK_ROWS)):
+            if missing := sorted(needed - set(names)):
+                raise Unreadable(f"has no column {missing[0]!r}")
+            found: Columns = {}
+            for name, *cells in islice(zip_longest(names, *block, fillvalue=""), len(names)):
+                if name not in found or not any(found[name]):
+                    found[name] = cells
+            yield found
+
+
+def minutes_of(
+    time: Floats,
+    offset: Ints,
+    *,
+    steps: Floats | None = None,
+    heart_rate: Floats | None = None,
+    speed_mps: Floats | None = None,
+    floors: Floats | None = None,
+    duration_s: Floats | None = None,
+) -> Minutes:
+    """The rows that have a time and a possible value."""
+    keep = np.isfinite(time)
+    if heart_rate is not None:
+        keep &= (heart_rate > 0) & (heart_rate < 255)
+    for count in (steps, floors):
+        if count is not None:
+            keep &= (count >= 0) & (count < 1e6)
+    speed = None if speed_mps is None else np.where(speed_mps >= 0, speed_mps, np.nan)
+    duration = None if duration_s is None else np.where(duration_s > 0, duration_s, np.nan)
+    return Minutes(time, offset, steps, heart_rate, speed, floors, duration)[keep]
+
+
+def pressures_of(found: Iterable[Pressure | None], origin: str | None = None) -> Recording:
+    given = list(found)
+    recording = Recording(rank=Rank.PHONE, origin=origin)
+    recording.pressures = [each for each in given if each and each.plausible]
+    if skipped := len(given) - len(recording.pressures):
+        recording.warnings.append(f"skipped {skipped:,} row(s) without a time and two plausible pressures")
+    return recording
+
+
+def pulse_of(value: float | None) -> float | None:
+    return value if value and 20 <= value <= 250 else None

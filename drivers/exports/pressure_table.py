@@ -1,0 +1,185 @@
+"""Blood pressure from any app's table or anyone's diary."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from math import isnan, nan
+
+import numpy as np
+
+from drivers.exports import columns, grid
+from drivers.exports.dates import Calendar
+from drivers.exports.table import NOTHING, Table
+from drivers.exports.words import fold
+from drivers.readings import Floats, Pressure, Unreadable
+
+MMHG_PER_KPA = 7.50062
+FLAGS = ("irregular", "movement", "loose_cuff", "bad_position")
+BOTH = r"(?<![\d/.])(\d{2,3})\s*(?:mm ?hg)?\s*(?:[/\\]|over|zu|sur)\s*(\d{2,3})(?![\d.]\d|\d)"
+THIRD = r"(?:\s*(?:mm ?hg)?[\s/,;(-]*(?:p|pulse?|hr)?[\s:=]*(\d{2,3})(?![\d.,:/]\d|\d|\s*(?:kg|lb|%)))?"
+CELL, LINE = (
+    re.compile(r"\D{0,4}" + BOTH + THIRD),
+    re.compile(r"(.*?\d.*?)[\s:]+" + BOTH + r"(?!/\d{4})" + THIRD),
+)
+# What may tell one person's sets of columns apart. Any other word might be a name.
+REPEATS = """<(first|second|third|1st|2nd|3rd|left|right|links|rechts|l|r|arm|reading|messung|mesure|bp)>
+    blood pressure blutdruck"""
+SETTLE = "name them in order, as in --columns date,time,systolic,diastolic,pulse (- skips a column)"
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """The columns of one reading. `high` is `low` where one cell holds `120/80`."""
+
+    high: int
+    low: int
+    pulse: int | None = None
+
+
+def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure]] | None:
+    """Each reading with the name of its user, if any. None if this is no table of pressures."""
+    groups = _groups(table)
+    if not groups:
+        return None
+    found: list[tuple[str, Pressure]] = []
+    taken, undated = set(), Counter[tuple[float, float]]()
+    flags = {name: _flags(table, name) for name in FLAGS if table.has(name)}
+    users, days = table.column("user"), table.cells[table.date_column]
+    for group in groups:
+        hour = columns.hour_meant(table.captions[group.high])
+        clock = _clock_for(table, group, len(groups))
+        moments = table.moments(calendar, clock, hour)
+        if not any(moments) and any(map(str.strip, days)):
+            raise Unreadable(f"cannot read the date and time in row {table.lines[0]}: {table.rows[0][:3]}")
+        for row, (systolic, diastolic, pulse) in enumerate(_values(table, group).tolist()):
+            timeless = not days[row].strip() and (clock is None or not table.cells[clock][row].strip())
+            if moments[row] is None and (not timeless or columns.says(columns.SUMMARY, str(table.rows[row]))):
+                continue
+            undated[systolic, diastolic] += timeless
+            pressure = Pressure(
+                time=moments[row],
+                raw_stamp=f"undated {undated[systolic, diastolic]}" if timeless else "",
+                systolic=systolic,
+                diastolic=diastolic,
+                pulse=None if isnan(pulse) else pulse,
+                **{name: values[row] for name, values in flags.items()},  # type: ignore[arg-type]
+            )
+            if pressure.plausible:
+                found.append((users[row].strip(), pressure))
+                taken.add(row)
+            elif len(groups) > 1 and fold(table.cells[group.high][row]) not in NOTHING:
+                table.remark([row], "skipped a reading without two plausible pressures")
+    skipped = [row for row in range(len(table.rows)) if row not in taken]
+    table.remark(skipped, f"skipped {len(skipped):,} row(s) without a time and two plausible pressures")
+    if not found and any(table.sample(group.high) for group in groups):
+        raise Unreadable(f"{table.warnings[-1]}; if the columns are mixed up, {SETTLE}")
+    if count := sum(pressure.time is None for _, pressure in found):
+        table.warnings.append(f"kept {count:,} reading(s) without a time, which stay out of all averages")
+    return found
+
+
+def as_diary(table: Table) -> Table:
+    """Lines like `3 March 2025 7:30 120/80 64`, which need no header."""
+    found = [LINE.match(fold(" ".join(row))[:200]) for row in table.rows]
+    if sum(map(bool, found)) <= len(found) / 2:
+        return table
+    rows = [
+        [each[1], f"{each[2]}/{each[3]}", each[4] or ""] if each else [" ".join(row)]
+        for each, row in zip(found, table.rows, strict=True)
+    ]
+    names = ["date", "pressure", "pulse"]
+    warning = "has no header, so each line was read as date, time, systolic/diastolic, pulse"
+    return Table(names, names, [*names], rows, table.lines, [warning])
+
+
+def looks_like_pressures(table: Table) -> bool:
+    typical = [_typical(table, index) for index in range(len(table.cells))]
+    dated = any(re.search(r"\d[-/.]\d+[-/.]\d|\D \d{4}", cell) for cell in table.rows[0])
+    return dated and any(95 <= each <= 190 for each in typical) and any(50 <= each < 110 for each in typical)
+
+
+def _groups(table: Table) -> list[Group]:
+    def usable(indices: list[int]) -> list[int]:
+        plain = [index for index in indices if not columns.says(columns.SUMMARY, table.names[index])]
+        return plain or indices
+
+    # In Spanish and Portuguese, "dia" is also the day.
+    highs, lows = usable(table.find("systolic")), usable(table.find("diastolic"))
+    if len(lows) > len(highs):
+        lows = [index for index in lows if _typical(table, index) > 31]
+    if not (highs and lows):
+        open_roles = (None, "pressure", "systolic", "rr", "time", "pulse")
+        both = [i for i, role in enumerate(table.roles) if role in open_roles and _holds_both(table, i)]
+        in_mmhg = [index for index, text in enumerate(table.captions) if columns.says(columns.MMHG, text)]
+        if both:
+            highs = lows = usable(both)
+        elif len(in_mmhg) == 2 and not any(table.roles[index] for index in in_mmhg):
+            low, high = sorted(in_mmhg, key=lambda index: _typical(table, index))
+            highs, lows = [high], [low]
+        elif not (highs or lows or table.has("pressure")):
+            return []
+    if not highs or len(highs) != len(lows):
+        missing = "systolic" if len(highs) < len(lows) else "diastolic"
+        raise Unreadable(f"cannot find the column of {missing} pressures; {SETTLE}")
+    if len(highs) > 1 and len({_owner(table.captions[index]) for index in highs}) > 1:
+        raise Unreadable(f"has several sets of pressure columns, which may be several people's; {SETTLE}")
+
+    pulses = [index for index in usable(table.find("pulse")) if index not in highs] or [
+        index
+        for index, caption in enumerate(table.captions)
+        if table.roles[index] is None and columns.says(columns.PER_MINUTE, caption)
+    ]
+    if not pulses and (after := max(highs + lows) + 1) < len(table.roles):
+        unexplained = table.roles[after] is None and 40 <= _typical(table, after) <= 120
+        if unexplained and not columns.says("<kg> <lbs?> <ma[dp]> <sp_o weight mm_hg", table.captions[after]):
+            table.warnings.append(f"left out the column {table.names[after]!r}; if it is the pulse, {SETTLE}")
+    if len(pulses) >= len(highs):
+        return [Group(*each) for each in zip(highs, lows, pulses, strict=False)]
+    following = {max((high for high in highs if high < pulse), default=None): pulse for pulse in pulses}
+    return [Group(high, low, following.get(high)) for high, low in zip(highs, lows, strict=True)]
+
+
+def _flags(table: Table, name: str) -> list[bool | None]:
+    """Beside a column of words, Omron has one that counts how often."""
+    index = max(table.find(name), key=lambda each: sum(not cell.isdecimal() for cell in table.sample(each)))
+    return list(map(columns.flag, table.cells[index]))
+
+
+def _owner(caption: str) -> frozenset[str]:
+    known = " ".join([columns.SYSTOLIC, REPEATS, columns.MMHG, r"^\d+$ ^mm$ ^hg$", *columns.HOURS.values()])
+    return frozenset(word for word in columns.plain(caption).split() if not columns.says(known, word))
+
+
+def _clock_for(table: Table, group: Group, groups: int) -> int | None:
+    before = [index for index in table.clock_columns if index < group.high]
+    return before[-1] if groups > 1 and before else next(iter(table.clock_columns), None)
+
+
+def _values(table: Table, group: Group) -> Floats:
+    """A row of systolic, diastolic and pulse for each row of the table."""
+    if group.high == group.low:
+        found = [CELL.match(fold(cell)) for cell in table.cells[group.high]]
+        values = np.array([[float(n or nan) for n in each.groups()] if each else [nan] * 3 for each in found])
+        values[~(values[:, 2] >= 20) | (values[:, 2] > 250), 2] = nan
+    else:
+        values = np.full((len(table.rows), 3), nan)
+        for place, index in enumerate([group.high, group.low]):
+            values[:, place] = grid.numbers(table.cells[index], unit=True)
+            if columns.says(columns.KPA, " ".join([table.captions[index], *table.sample(index)[:1]])):
+                values[:, place] = (values[:, place] * MMHG_PER_KPA).round()
+    if group.pulse is not None:
+        pulses = table.numbers(group.pulse, 20, 250)
+        values[:, 2] = np.where(np.isnan(pulses), values[:, 2], pulses)
+    return values
+
+
+def _holds_both(table: Table, index: int) -> bool:
+    cells = table.sample(index)
+    found = filter(None, (CELL.match(fold(cell)) for cell in cells))
+    return sum(int(each[1]) > max(int(each[2]), 59) for each in found) > len(cells) / 2
+
+
+def _typical(table: Table, index: int) -> float:
+    values = grid.numbers(table.sample(index), unit=True)
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if len(known) else 0

@@ -1,0 +1,89 @@
+"""The one reader for tables, CSV or workbook, whoever wrote them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from drivers.archives import File
+from drivers.exports import columns, grid
+from drivers.exports.dates import Calendar
+from drivers.exports.options import DateOrder, ReadOptions
+from drivers.exports.plain import read_plain
+from drivers.exports.pressure_table import SETTLE, as_diary, looks_like_pressures, read_pressures
+from drivers.exports.table import Table, Undated, find_tables
+from drivers.readings import NO_SLOT, Pressure, Rank, Recording, Unknown, Unreadable
+
+MOST_READINGS = 200_000
+ORDER_HINTS: dict[DateOrder, str] = {"dmy": "<(dd|tt|jj|gg)_mm>", "mdy": "<mm_dd_y", "ymd": "<yy_mm_dd>"}
+# Only these languages give one name to different months.
+LANGUAGE_HINTS = {"pl": "skurcz godzina", "cs": "systolick <cas>", "hr": "sistolick vrijeme"}
+Named = list[tuple[str, Pressure]]
+
+
+def read_tables(file: File, options: ReadOptions, *, only_pressures: bool = False) -> Iterator[Recording]:
+    calendar = Calendar(options)
+    by_sheet: dict[int, Named] = {}
+    warnings: list[str] = []
+    trouble: Unreadable = Unknown("holds no table with columns that cardiod knows")
+    understood = False
+    for sheet, rows in enumerate(grid.sheets(file.open()), 1):
+        for table in find_tables(rows, options.columns):
+            if not table.rows:
+                understood |= table.has("systolic", "diastolic") or bool(table.find("date", "time", "stage"))
+                continue
+            _take_hints(table, calendar)
+            table = as_diary(table) if len(table.cells) < 2 or not table.names else table
+            try:
+                if (pressures := read_pressures(table, calendar)) is not None:
+                    by_sheet.setdefault(sheet, []).extend(pressures)
+                elif only_pressures:
+                    break
+                elif recording := read_plain(table, calendar):
+                    understood = True
+                    yield recording
+                elif looks_like_pressures(table):
+                    trouble = Unknown(f"cannot tell which columns hold the pressures; {SETTLE}")
+            except Undated as error:  # such as a summary above the readings
+                trouble = error
+                warnings.append(f"left out the table at row {table.lines[0]}, which {error}")
+            if sum(map(len, by_sheet.values())) > MOST_READINGS:
+                raise Unreadable(f"holds more than the limit of {MOST_READINGS:,} pressure readings")
+            warnings += table.warnings
+    if not (understood or by_sheet):
+        raise trouble
+    recording = _by_user(by_sheet)
+    recording.warnings = list(dict.fromkeys(warnings))[:20]
+    yield recording
+
+
+def _take_hints(table: Table, calendar: Calendar) -> None:
+    def hinted(words: str) -> bool:
+        return any(columns.says(words, caption) for caption in table.captions)
+
+    if not hinted("<yyyy_mm"):
+        calendar.order = calendar.order or next(
+            (k for k, words in ORDER_HINTS.items() if hinted(words)), None
+        )
+    calendar.language = calendar.language or next((k for k, v in LANGUAGE_HINTS.items() if hinted(v)), None)
+
+
+def _by_user(by_sheet: dict[int, Named]) -> Recording:
+    """Users are told apart by a column. Sheets that cover the same weeks may be different people's too."""
+    named = [each for sheet in by_sheet.values() for each in sheet]
+    names = sorted({name.casefold() for name, _ in named} - {""})
+    times = [[each.time for _, each in sheet if each.time] for sheet in by_sheet.values()]
+    spans = [(min(each), max(each)) for each in times if each]
+    if len(names) < 2 and any(a[0] < b[1] and b[0] < a[1] for a, b in combinations(spans, 2)):
+        named = [(f"sheet {number}", each) for number, sheet in by_sheet.items() for _, each in sheet]
+        names = sorted({name for name, _ in named})
+    numbers = [int(found[1]) for name in names if (found := re.fullmatch(r"\D*(\d\d?)", name))]
+    if len(set(numbers)) != len(names):
+        numbers = list(range(1, len(names) + 1)) if len(names) > 1 else [NO_SLOT]
+    slots = dict(zip(names, numbers, strict=True))
+    unnamed = numbers[0] if len(numbers) == 1 else NO_SLOT
+    return Recording(
+        rank=Rank.TABLE,
+        pressures=[replace(each, slot=slots.get(name.casefold(), unnamed)) for name, each in named],
+        slot_names={slot: name for name, slot in slots.items() if name != str(slot)},
+    )

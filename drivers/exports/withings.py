@@ -1,0 +1,67 @@
+"""Withings' account export. Its `bp.csv` is a pressure table like any other."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from drivers.archives import File
+from drivers.exports import grid
+from drivers.exports.accounts import base_name, blocks, minutes_of
+from drivers.exports.dates import Calendar
+from drivers.exports.nights import Period, as_nights
+from drivers.exports.options import ReadOptions
+from drivers.readings import Day, Rank, Recording
+
+ORIGIN = "Withings"
+ASLEEP = ("light (s)", "deep (s)", "rem (s)")
+
+
+def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
+    calendar = Calendar(options)
+    for columns in blocks(file, {"from", "to", *ASLEEP[:2]}):
+        seconds = np.nansum(
+            [grid.numbers(columns[name], whole=True) for name in ASLEEP if name in columns], axis=0
+        )
+        rows = zip(
+            calendar.stamps(columns["from"]), calendar.stamps(columns["to"]), seconds.tolist(), strict=True
+        )
+        periods = [
+            Period(calendar.moment(start), calendar.moment(end), asleep / 60)
+            for start, end, asleep in rows
+            if start and end
+        ]
+        yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=as_nights(periods))
+
+
+def read_daily_steps(file: File, options: ReadOptions) -> Iterator[Recording]:
+    calendar = Calendar(options)
+    for columns in blocks(file, {"date", "value"}):
+        counts = grid.numbers(columns["value"], whole=True).tolist()
+        rows = zip(calendar.stamps(columns["date"]), counts, strict=True)
+        days = [Day(calendar.moment(day).date(), steps) for day, steps in rows if day and steps > 0]
+        yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=days)
+
+
+def read_raw(file: File, options: ReadOptions) -> Iterator[Recording]:
+    """Each row is a run of values: `start,"[60,60]","[72,75]"`."""
+    for columns in blocks(file, {"start", "duration", "value"}):
+        starts, offsets = Calendar(options).instants(columns["start"])
+        lengths, values = (
+            [cell.strip("[] ").split(",") for cell in columns[name]] for name in ("duration", "value")
+        )
+        whole = [row for row in range(len(starts)) if len(lengths[row]) == len(values[row])]
+        counts = np.array([len(values[row]) for row in whole], np.int64)
+        duration = np.nan_to_num(grid.numbers([cell for row in whole for cell in lengths[row]])).clip(
+            0, 43_200
+        )
+        value = grid.numbers([cell for row in whole for cell in values[row]])
+        elapsed = duration.cumsum() - duration
+        time = (starts[whole] - elapsed[counts.cumsum() - counts]).repeat(counts) + elapsed
+        offset = offsets[whole].repeat(counts)
+        if "steps" in base_name(file):  # of the tracker alone, so the day's total wins
+            minutes = minutes_of(time, offset, steps=value, duration_s=duration)
+            yield Recording(rank=Rank.PHONE, origin=ORIGIN, minutes=minutes)
+        else:
+            yield Recording(
+                rank=Rank.WATCH, origin=ORIGIN, minutes=minutes_of(time, offset, heart_rate=value)
+            )
