@@ -15,7 +15,7 @@ from agent.store.exercise_tests import StoredTest
 from agent.store.people import Person
 from drivers.cpet.exercise_test import ExerciseTest, Subject
 from models.cpet import references
-from models.cpet.breaths import PHASES, Breaths, phase_of, phases_are_marked
+from models.cpet.breaths import PHASES, Breaths, load_channel, phase_of, phases_are_marked
 from models.cpet.summary import Summary, summarise
 from models.cpet.thresholds import Threshold, thresholds
 
@@ -82,9 +82,8 @@ def subject_of(test: ExerciseTest, person: Person | None, day: date) -> Subject:
 def interpret(test: ExerciseTest, subject: Subject, ergometer: Ergometer | None = None) -> ExerciseTestResult:
     breaths, summary = test.breaths, summarise(test.breaths)
     time, (first, second) = breaths["time_s"], thresholds(breaths)
-    ergometer = ergometer or (
-        "treadmill" if "speed_kmh" in breaths else "cycle" if "power_w" in breaths else None
-    )
+    if not ergometer and (load := load_channel(breaths)):
+        ergometer = "cycle" if load == "power_w" else "treadmill"
     friend, hansen, notes = _references(summary, subject, ergometer)
     return ExerciseTestResult(
         time=test.start,

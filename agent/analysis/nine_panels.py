@@ -22,6 +22,7 @@ CURVES = {
     "o2_pulse": ("O₂ pulse", "mL", BLUE),
     "power_w": ("Power", "W", GREY),
     "speed_kmh": ("Speed", "km/h", GREY),
+    "speed": ("Speed", "", GREY),
     "ve_vo2": ("VE/VO₂", "", BLUE),
     "ve_vco2": ("VE/VCO₂", "", RED),
     "tidal_l": ("Tidal volume", "L", GREEN),

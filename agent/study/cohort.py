@@ -66,6 +66,10 @@ def read_cohort(subjects_file: Path, breaths_file: Path | None) -> Cohort:
         ]
     else:
         raise Failure("Give a table of breaths too, or name each subject's test in a column 'file'.")
+    first_with: dict[bytes, str] = {}
+    for name, test in zip(subjects.names, tests, strict=True):
+        if (other := first_with.setdefault(np.array(list(test.breaths.values())).tobytes(), name)) != name:
+            raise Failure(f"Subjects {other} and {name} have the same test, which would flatter every score.")
     own_weights = [test.subject.weight_kg for test in tests]
     weights = subjects.numbers("weight_kg").tolist() if subjects.has("weight_kg") else own_weights
     names, numbers = np.unique(labels, return_inverse=True)

@@ -1,5 +1,6 @@
 """A classifier trained on one file of labelled series and scored on another."""
 
+from math import isnan
 from pathlib import Path
 
 import msgspec
@@ -8,6 +9,7 @@ import numpy as np
 from agent.errors import Failure
 from agent.study.files import read_file
 from drivers.cpet.cohort import read_series
+from drivers.exports.grid import number
 from models.cpet.methods import METHODS
 from models.cpet.scores import Scores, score
 from models.cpet.signals import resampled
@@ -26,6 +28,10 @@ class SeriesResult(msgspec.Struct, frozen=True):
 
 def classify_series(train: Path, test: Path, model: str, seed: int) -> SeriesResult:
     (known, seen), (given, unseen) = read_file(train, read_series), read_file(test, read_series)
+    spelt = {number(name): name for name in known}  # a spreadsheet may have made 1.0 of 1 in one file
+    given = [
+        name if name in known or isnan(number(name)) else spelt.get(number(name), name) for name in given
+    ]
     names, labels = np.unique(known, return_inverse=True)
     length = max(SHORTEST, *map(len, seen))
     if "" in known or len(names) < 2:

@@ -14,7 +14,7 @@ from drivers.exports.grid import Row, numbers, read_grid
 from drivers.fit.framing import is_fit
 from drivers.readings import Floats, Unreadable
 
-MISSING = {"", "nan", "na", "?"}
+MISSING = {"", "nan", "na", "n/a", "?"}
 
 
 @dataclass(frozen=True)

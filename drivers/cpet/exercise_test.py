@@ -13,7 +13,7 @@ Sex = Literal["female", "male"]
 
 PHASES = ("rest", "warmup", "exercise", "recovery")  # the channel `phase` counts in this order
 GASES = ("vo2_ml_min", "vco2_ml_min", "ve_l_min")
-ZERO_IS_A_VALUE = {"time_s", "phase", "power_w", "speed_kmh", "grade_percent"}
+ZERO_IS_A_VALUE = {"time_s", "phase", "power_w", "speed_kmh", "speed", "grade_percent"}
 SHORTEST_S, LONGEST_S = 30, 6 * 3600
 HIGHEST = {"vo2_ml_min": 50_000, "vco2_ml_min": 50_000, "ve_l_min": 2000, "hr_bpm": 300}
 
@@ -41,7 +41,7 @@ class ExerciseTest:
 def valid_breaths(rows: Breaths) -> Breaths:
     """The rows with a time and with every gas that was measured, without the channels that stayed empty."""
     rows = {
-        name: np.where((values < HIGHEST.get(name, 1e6)) & (values >= 0), values, np.nan)
+        name: np.where(np.abs(values) < HIGHEST.get(name, 1e6), values, np.nan)
         for name, values in rows.items()
     }
     needed = [name for name in GASES if name in rows] or ["hr_bpm"]
@@ -56,5 +56,5 @@ def valid_breaths(rows: Breaths) -> Breaths:
     return {
         name: values if name in ZERO_IS_A_VALUE else np.where(values > 0, values, np.nan)
         for name, values in kept.items()
-        if (values > 0).any()
+        if name == "time_s" or (values > 0).any()
     }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -45,6 +46,8 @@ class Table:
     def breaths(self) -> Breaths:
         time = self.columns["time_s"][0]
         found = {"time_s": elapsed.seconds(self.cells(time), CHANNELS["time_s"].units.get(time.unit))}
+        if not np.isfinite(found["time_s"]).any():
+            raise Unreadable("the exercise test's column time holds no values like 90 or 1:30")
         _refuse_restarts(found["time_s"])
         for key in [key for key in CHANNELS if key in self.columns and key not in ("time_s", "subject")]:
             filled = (values for values in self._candidates(key) if (values > 0).any())
@@ -54,6 +57,8 @@ class Table:
                 raise Unreadable(f"the exercise test's column {CHANNELS[key].title} holds no values")
         if all(gas in found for gas in GASES):
             self._tell_uptakes_apart(found)
+        if "speed_kmh" in found and self.columns["speed_kmh"][0].unit not in CHANNELS["speed_kmh"].units:
+            found["speed"] = found.pop("speed_kmh")  # miles or kilometres: it still shows the protocol
         return valid_breaths(found)
 
     def _candidates(self, key: str) -> Iterator[Floats]:
@@ -84,14 +89,16 @@ def header_place(rows: Sequence[Row], wanted: Sequence[str] = REQUIRED) -> int |
 
 
 def table_at(rows: list[Row], header: int) -> Table:
-    named = [(place, channels_named(cell)) for place, cell in enumerate(rows[header])]
+    named = {place: found for place, cell in enumerate(rows[header]) if (found := channels_named(cell))}
     body = [row for row in rows[header + 1 :] if any(row)]
+
+    def holds_no_values(row: Row) -> bool:
+        return not any(elapsed.is_time(row[place]) for place in named if place < len(row))
+
+    unit_rows = list(takewhile(holds_no_values, body[:UNIT_ROWS]))
     columns: dict[str, list[Column]] = {}
-    for place, meanings in named:
-        below = [row[place] for row in body[:UNIT_ROWS] if place < len(row)]
-        stated = "".join(
-            folded(cell) for cell in below if re.search("[a-zA-Z%]", cell) and not elapsed.is_time(cell)
-        )
+    for place, meanings in named.items():
+        stated = "".join(folded(row[place]) for row in unit_rows if place < len(row))
         for key, unit in meanings.items():
             if _fits(key, unit := unit or stated, folded(rows[header][place])):
                 columns.setdefault(key, []).append(Column(place, unit))

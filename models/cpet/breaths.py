@@ -23,15 +23,16 @@ def smoothed(breaths: Breaths) -> dict[str, Floats]:
             known = np.isfinite(values)
             times, which = np.unique(time[known], return_inverse=True)
             means = np.bincount(which, values[known]) / np.bincount(which)
-            # A strap that came off leaves a gap, not a level line.
             each_second = np.interp(seconds, times, means)
-            each_second[(seconds < times[0] - WINDOW_S) | (seconds > times[-1] + WINDOW_S)] = np.nan
+            if not known.all():  # a strap that came off leaves a gap, not a straight line
+                since, until = times.searchsorted([seconds - WINDOW_S, seconds + WINDOW_S + 1])
+                each_second[since == until] = np.nan
             curves[name] = np.convolve(each_second, np.ones(WINDOW_S), "valid") / WINDOW_S
     return curves
 
 
 def load_channel(breaths: Breaths) -> str | None:
-    return next((name for name in ("speed_kmh", "power_w") if name in breaths), None)
+    return next((name for name in ("speed_kmh", "speed", "power_w") if name in breaths), None)
 
 
 def bend(

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from agent.study.cohort import read_cohort
 from agent.study.comparison import baselines, compare, train
-from models.cpet.breaths import RECOVERY, phase_of
+from models.cpet.breaths import EXERCISE, RECOVERY, phase_of
 from models.cpet.evaluation import Plan, evaluate
 from models.cpet.methods import METHODS
 
@@ -26,9 +26,23 @@ def cut_short(test):
     return {name: values[kept] for name, values in test.items()}
 
 
+def print_phase_errors(tests):
+    for hidden in ({"phase"}, {"phase", "speed", "grade_percent"}):
+        bare = [{name: values for name, values in test.items() if name not in hidden} for test in tests]
+        agree = [
+            ((phase_of(a) > EXERCISE) == (phase_of(b) > EXERCISE)).mean()
+            for a, b in zip(tests, bare, strict=True)
+        ]
+        same = [(phase_of(a) == phase_of(b)).mean() for a, b in zip(tests, bare, strict=True)]
+        print(
+            f"without {sorted(hidden)}: same phase {np.mean(same):.2f}, same for recovery {np.mean(agree):.2f}"
+        )
+
+
 def main():
     folder = Path(os.environ["CARDIOD_REFERENCE_DATA"]) / "brown2022"
     cohort = read_cohort(folder / "subjects.csv", folder / "breaths.csv")
+    print_phase_errors(cohort.tests)
     short = replace(cohort, tests=list(map(cut_short, cohort.tests)))
     print("protocol alone:", *(baselines(each, PLAN).protocol_only.accuracy for each in (cohort, short)))
     for name in sys.argv[1:] or ["pca", "autoencoder", "shared-autoencoder", "cnn", "default"]:

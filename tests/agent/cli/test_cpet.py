@@ -1,15 +1,19 @@
 import json
 import time
+from contextlib import suppress
 from datetime import UTC
 
+import numpy as np
 import pytest
 
 from agent.analysis import catalogue
+from agent.analysis.exercise_test import interpret
 from agent.analysis.nine_panels import figure
 from agent.settings import load_settings
 from agent.store import exercise_tests, people, results, sources
+from drivers.cpet.exercise_test import Subject
 from drivers.cpet.reader import read_exercise_test
-from drivers.readings import Rank
+from drivers.readings import Rank, Unreadable
 from tests.support.exercise_tests import STARTS, ramp, rows_of, text_of, without, write
 
 BODY = ("--sex", "male", "--age", 40, "--height", 180, "--weight", 80)
@@ -148,6 +152,31 @@ def test_two_copies_are_one_test_in_either_order(store, person, order):
     assert exercise_tests.peak_heart_rates(store, person.id, time.time()) == [(only.time, 185, True)]
     assert exercise_tests.peak_heart_rates(store, person.id, only.time) == []
     assert exercise_tests.read(store, people.add(store, "other").id) == []
+
+
+def test_a_strap_that_failed_at_the_peak_gives_no_oxygen_pulse_or_maximum(store, person):
+    columns = ramp()
+    columns["HR"][200:305] = 0
+    assert interpret(stored(store, person, columns), Subject()).oxygen_pulse_ml is None
+    assert exercise_tests.peak_heart_rates(store, person.id, time.time() + 1) == []
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(3))
+def test_any_readable_table_can_be_interpreted(seed):
+    random = np.random.default_rng(seed)
+    for _ in range(60):
+        columns = ramp(noise=random.choice([0, 0.03, 0.5]))
+        for name in random.choice(list(columns)[1:], 3):
+            values = columns[name]
+            spoilt = [random.permutation(values), np.full_like(values, values[100]), values[::-1]]
+            gaps = np.where(random.random(len(values)) < 0.8, "", values.astype(str))
+            columns[name] = [*spoilt, gaps][random.integers(4)]
+        rows = rows_of(without(columns, *random.choice(["phase", "power", "HR"], 2)))
+        some = rows[1:][random.integers(250) :: random.integers(1, 6)][: random.integers(5, 400)]
+        with suppress(Unreadable):
+            result = interpret(read_exercise_test(text_of([rows[0], *some]).encode(), UTC), Subject())
+            assert result.peak_vo2_ml_min > 0
 
 
 def test_one_false_beat_does_not_raise_the_maximum_heart_rate(store, person):

@@ -123,6 +123,12 @@ def test_series_may_have_gaps_and_labels_stay_text(cli, tmp_path, separator):
     assert (found["predictions"], found["accuracy"]) == (["01", "up", "up"], 1)
 
 
+def test_a_label_that_is_a_number_may_be_spelt_another_way(cli, tmp_path):
+    train = series_file(tmp_path / "train", ["up", "01"] * 4)
+    (tmp_path / "test").write_text(train.read_text().replace("\n01\t", "\n1.0\t"))
+    assert cli.json("study", "series", train, tmp_path / "test")["accuracy"] == 1
+
+
 def test_the_default_needs_no_training_library(tmp_path):
     file = series_file(tmp_path / "train", ["up", "01"] * 4)
     command = [
@@ -171,7 +177,7 @@ def test_a_straps_heart_rate_is_enough(cli, cohort, tmp_path):
         times = np.datetime64("2026-03-01T10:00:00") + columns["time"].astype("m8[s]")
         write(
             tmp_path / f"{number}.csv",
-            {"time": [f"{time}+01:00" for time in times], "bpm": columns["HR"] + number % 3},
+            {"time": [f"{time}+01:00" for time in times], "bpm": columns["HR"] + number / 4},
         )
     model = cli.json("study", "cohort", cohort, *QUICK, "--save", tmp_path / "strap.onnx")["models"][
         "default"
@@ -188,6 +194,7 @@ def test_a_straps_heart_rate_is_enough(cli, cohort, tmp_path):
         ("3,fit", "3,Fit", "Fit: 1"),
         ("3,fit,70", "3,fit,heavy", "subject 3 has 'heavy' as weight_kg"),
         ("3.csv", "gone.csv", "gone.csv"),
+        ("3.csv", "4.csv", "3 and 4 have the same test"),
     ],
 )
 def test_a_bad_cohort_is_explained(cli, cohort, old, new, reason):

@@ -109,6 +109,14 @@ def test_repeated_times_stay_and_emptied_rows_go():
     assert test.breaths["time_s"].tolist() == sorted([*RAMP["time"], RAMP["time"][165]])
 
 
+def test_a_speed_is_in_kilometres_only_if_its_unit_is_known():
+    miles = np.full(len(RAMP["time"]), 5.0)
+    assert read(rows_of(RAMP | {"Speed (mph)": miles})).breaths["speed_kmh"][0] == pytest.approx(
+        8.05, abs=0.01
+    )
+    assert "speed_kmh" not in read(rows_of(RAMP | {"Speed": miles})).breaths
+
+
 def test_a_heart_rate_of_zero_is_missing():
     assert "hr_bpm" not in read(rows_of(RAMP | {"HR": RAMP["HR"] * 0})).breaths
 
