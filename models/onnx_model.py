@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from models.arrays import Floats
 
@@ -27,6 +26,8 @@ class Model:
 
     @cached_property
     def _session(self) -> Any:
+        import onnxruntime  # here, so that the daemon can import results without it
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4

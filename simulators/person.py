@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 HOUR, DAY = 3600, 86400
 RESTING_HR, USUAL_PRESSURE = 58, np.array([131, 83])
+LOADING = np.array([1, 0.62])  # diastolic follows systolic
+DRIFTS = ((3.8, 40), (1.5, 1.5))  # mmHg, and the days in which each fades
+READING_COVARIANCE = np.array([[42, 20], [20, 19]])
+SITTING_NOISE, REPEAT_NOISE = 0.74, 0.67  # the part that a sitting's readings share, and the rest
 STAGE_CYCLE = (("light", 30), ("deep", 20), ("light", 20), ("rem", 18), ("awake", 2))
 
 
@@ -99,6 +103,12 @@ class VirtualPerson:
             values = {"sleep_duration": wake - bed, "bedtime": self.midnights - bed}[self.habit][night]
         return np.asarray((values - values.mean()) / (values.std() or 1))
 
+    def expected(self, times: Floats) -> Floats:
+        """Both pressures without drift or noise: higher in the morning, lower after the healthy habit."""
+        since_midnight = times - self.midnights[self.midnights.searchsorted(times) - 1]
+        level = np.where(since_midnight < 14 * HOUR, 2, -2) - self.effect_mmhg * self.healthiness(times)
+        return np.asarray(USUAL_PRESSURE + np.outer(level, LOADING))
+
     @cached_property
     def measurements(self) -> list[Measurement]:
         """Two readings a sitting, most mornings and evenings."""
@@ -106,15 +116,15 @@ class VirtualPerson:
         mornings = self.nights[1] + random.uniform(0.2, 1, self.days) * HOUR
         evenings = self.midnights + random.normal(20, 0.7, self.days) * HOUR
         times = np.column_stack([mornings, evenings]).ravel().round()
-        level = np.tile([2.0, -2.0], self.days) - self.effect_mmhg * self.healthiness(times)
-        for spread, memory_days in ((3.8, 40), (1.5, 1.5)):
+        level = np.zeros(len(times))
+        for spread, memory_days in DRIFTS:
             value = random.normal(0, spread)
             for index, kept in enumerate(np.exp(-np.diff(times, prepend=times[0]) / DAY / memory_days)):
                 level[index] += (value := kept * value + np.sqrt(1 - kept**2) * random.normal(0, spread))
 
-        noise = random.multivariate_normal([0, 0], [[42, 20], [20, 19]], (len(times), 3))
-        sitting = USUAL_PRESSURE + np.outer(level, [1, 0.62]) + 0.74 * noise[:, 0]
-        pressures = np.rint(sitting[:, None] + 0.67 * noise[:, 1:]).astype(int)
+        noise = random.multivariate_normal([0, 0], READING_COVARIANCE, (len(times), 3))
+        sitting = self.expected(times) + np.outer(level, LOADING) + SITTING_NOISE * noise[:, 0]
+        pressures = np.rint(sitting[:, None] + REPEAT_NOISE * noise[:, 1:]).astype(int)
         pulses = np.rint(random.normal(RESTING_HR + 8, 4, (len(times), 2))).astype(int)
         taken = (random.random(len(times)) < 0.92) & (times < self.end - HOUR)
         return [

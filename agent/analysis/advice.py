@@ -1,29 +1,43 @@
 """Which of a person's own habits goes with lower pressure, and what guidelines say to everyone."""
 
-from collections.abc import Callable
+from datetime import datetime
 
 import msgspec
 import numpy as np
 
+from agent.analysis import advice_wording as wording
 from agent.analysis import history, safety
+from agent.analysis.advice_wording import General
+from agent.analysis.follow_up import FollowUp, follow_up
 from agent.analysis.results import Estimate, Result
 from agent.analysis.snapshot import Snapshot
-from models.pressure import evidence, features
+from agent.store import advice as shown
+from agent.times import DAY
+from models.arrays import Floats
+from models.onnx_model import Model
+from models.pressure import evidence, habits
+from models.pressure.features import FEWEST_SITTINGS, Features
+from models.pressure.sittings import Sittings
 
-WINDOW_DAYS = 180
-GUIDELINE = "2025 AHA/ACC high blood pressure guideline"
-EXERCISE = {"steps", "speed", "floors", "very_active"}
+WINDOW_DAYS = 240
+TARGET_PERCENTILES = (80, 90)  # the second is for a habit that hardly varies
+LONGEST_SLEEP_MINUTES = 540
+NEEDS = f"{FEWEST_SITTINGS} recent sittings with steps or sleep recorded before them."
 
 
-class Personal(msgspec.Struct, frozen=True):
+class Personal(msgspec.Struct, frozen=True, kw_only=True):
+    """`effect_mmhg` is the change of systolic pressure that goes with `target` in place of `usual`."""
+
     factor: str
     text: str
     effect_mmhg: Estimate
-
-
-class General(msgspec.Struct, frozen=True):
-    text: str
-    source: str = GUIDELINE
+    usual: float
+    target: float
+    unit: str
+    window_hours: int
+    since: datetime
+    follow_up: FollowUp | None = None
+    follow_up_text: str | None = None
 
 
 class Advice(Result, frozen=True, kw_only=True):
@@ -32,61 +46,102 @@ class Advice(Result, frozen=True, kw_only=True):
     general: list[General] = []
 
 
-def _clock(hours: float) -> str:
-    return "{:02d}:{:02d}".format(*divmod(round(hours * 12) * 5 % 1440, 60))
-
-
-WORDING: dict[str, Callable[[float], str]] = {
-    "steps": lambda steps: f"{round(steps, -2):,.0f} steps a day",
-    "sleep_duration": lambda minutes: f"{minutes / 60:.1f} hours of sleep",
-    "bedtime": lambda hours: f"going to bed at {_clock(hours)}",
-    "wake_time": lambda hours: f"getting up at {_clock(hours)}",
-    "speed": lambda speed: f"walking at {speed * 3.6:.1f} km/h",
-    "floors": lambda floors: f"{floors:.0f} floors a day",
-    "very_active": lambda minutes: f"{minutes:.0f} very active minutes a day",
-}
-AEROBIC = General(
-    "In general, 90 to 150 minutes of aerobic exercise a week lowers systolic pressure by 2 to 8 mmHg."
-)
-DIET = [
-    General("In general, eating less than 2,300 mg of sodium a day lowers systolic pressure by 1 to 8 mmHg."),
-    General("In general, drinking less alcohol lowers systolic pressure by 3 to 6 mmHg."),
-]
+class Point(msgspec.Struct, frozen=True):
+    time: datetime
+    habit: float
+    systolic: float
+    diastolic: float
 
 
 def advice(snapshot: Snapshot) -> Advice:
     if reason := safety.outside_guidelines(snapshot):
         return Advice(summary=reason)
     held_back = safety.exercise_held_back(snapshot)
-    general = DIET if held_back else [AEROBIC, *DIET]
+    general = wording.DIET if held_back else [wording.AEROBIC, *wording.DIET]
 
-    sittings, habits = history.sittings(snapshot, WINDOW_DAYS), {}
-    if len(sittings) >= evidence.FEWEST_SITTINGS:
-        habits = evidence.usable(
-            features.habits(history.lifestyle(snapshot, sittings.time[0]), sittings.time)
-        )
-    if not habits:
-        needs = f"{evidence.FEWEST_SITTINGS} sittings in {WINDOW_DAYS} days, with steps or sleep before them."
+    sittings = history.sittings(snapshot)
+    window, known = _window(sittings), {}
+    stale = len(window) and snapshot.at - window.time[-1] > history.STALE_DAYS * DAY
+    if len(window) >= FEWEST_SITTINGS and not stale:
+        known = history.features(snapshot, window.time, habits.HABITS, hindsight=True)
+    if not any(np.isfinite(values).sum() >= FEWEST_SITTINGS for values in known.values()):
         summary = held_back or "There is too little data to link your habits to your pressure."
+        needs = history.STALE if stale else NEEDS
         return Advice(status="not_enough_data", needs=needs, summary=summary, general=general)
 
-    model = snapshot.model("advice", (sittings.time[0], sittings.time[-1]), evidence.fit, sittings, habits)
-    personal = []
-    for index in model.details["advised"]:
-        factor, hours = model.details["habits"][index]
-        if (factor, hours) in habits and not (held_back and factor in EXERCISE):
-            usual, target = np.nanpercentile(
-                habits[factor, hours], [50, 50 + 30 * evidence.FACTORS[factor][0]]
+    personal = _personal(snapshot, sittings, known, safety.EXERCISE_FACTORS if held_back else set())
+    summary = "No habit stands out in your data so far. What follows is general advice."
+    if personal:
+        summary = "One habit stands out." if len(personal) == 1 else f"{len(personal)} habits stand out."
+    return Advice(summary=held_back or summary, personal=personal, general=general)
+
+
+def points(snapshot: Snapshot, factor: str, window_hours: int) -> list[Point]:
+    """The sittings behind a piece of advice, each with the habit before it."""
+    window, key = _window(history.sittings(snapshot)), (factor, window_hours)
+    if not len(window):
+        return []
+    values = history.features(snapshot, window.time, [key], hindsight=True)[key]
+    return [
+        Point(snapshot.local(window.time[row]), values[row].item(), *window.pressures[row].round(1).tolist())
+        for row in np.isfinite(values).nonzero()[0]
+    ]
+
+
+def _window(sittings: Sittings) -> Sittings:
+    if not len(sittings):
+        return sittings
+    return sittings.between(history.window_start(sittings.time[-1], WINDOW_DAYS).item(), np.inf)
+
+
+def _personal(snapshot: Snapshot, sittings: Sittings, known: Features, barred: set[str]) -> list[Personal]:
+    window = _window(sittings)
+    model = snapshot.model("advice", (window.time[0], window.end[-1]), evidence.fit, window, known)
+    standing, personal = shown.standing(snapshot.store, snapshot.person.id, snapshot.at), []
+    for found in model.details["factors"]:
+        factor, hours = found["factor"], found["hours"]
+        if factor in barred or not (factor in standing or found["since"]):
+            continue
+        # Advice appears when it is first shown. In a look back, that is when the evidence first sufficed.
+        since = standing.get(factor) or (snapshot.at if snapshot.live else found["since"])
+        if not (change := _change(model, factor, known[factor, hours])):
+            continue
+        usual, target, effect = change
+        outcome = follow_up(snapshot, sittings, factor, since)
+        personal.append(
+            Personal(
+                factor=factor,
+                text=wording.personal_text(factor, hours, usual, target, effect),
+                effect_mmhg=effect,
+                usual=usual,
+                target=target,
+                unit=wording.HABITS[factor].unit,
+                window_hours=hours,
+                since=snapshot.local(since),
+                follow_up=outcome,
+                follow_up_text=wording.follow_up_text(factor, outcome, factor in standing)
+                if outcome
+                else None,
             )
-            change = np.eye(len(model.details["habits"]))[[index]] * (target - usual)
-            effect = Estimate.of(**{name: values[0] for name, values in model.run(change=change).items()})
-            text = (
-                f"For you, {WORDING[factor](target)} instead of the usual {WORDING[factor](usual)} goes with "
-                f"{-effect.value:.1f} mmHg lower systolic pressure. "
-                "That is an association, not proof of a cause."
-            )
-            personal.append(Personal(factor, text, effect))
-    summary = held_back or (
-        "One habit stands out." if personal else "No habit stands out in your data so far."
-    )
-    return Advice(summary=summary, personal=personal, general=general)
+        )
+    new = {each.factor for each in personal} - standing.keys()
+    turned = standing.keys() - {found["factor"] for found in model.details["factors"]}
+    if snapshot.live and (new or turned):
+        shown.record(snapshot.store, snapshot.person, snapshot.at, new, turned)
+    return personal
+
+
+def _change(model: Model, factor: str, values: Floats) -> tuple[float, float, Estimate] | None:
+    """The usual value, a better one that the person has often reached, and the effect of the difference."""
+    direction, step = habits.FACTORS[factor][0], wording.HABITS[factor].step
+    healthier = direction * values[np.isfinite(values)]
+    if not len(healthier):
+        return None
+    if factor == "sleep_duration":
+        healthier = healthier.clip(max=LONGEST_SLEEP_MINUTES)
+    usual, *better = (np.rint(np.percentile(healthier, [50, *TARGET_PERCENTILES]) / step) * step).tolist()
+    if (target := next((each for each in better if each > usual), None)) is None:
+        return None
+    change = direction * (target - usual) * np.equal([list(habits.FACTORS)], factor)
+    effect = Estimate.of(**{name: each[0] for name, each in model.run(change=change).items()})
+    return (round(direction * usual, 3), round(direction * target, 3), effect) if effect.value < 0 else None

@@ -1,65 +1,97 @@
 """Stored pressure and activity as the arrays that the pressure models take."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from operator import itemgetter
 
 import numpy as np
 
 from agent.analysis.max_hr import zone_maximum
 from agent.analysis.snapshot import Snapshot
-from agent.store import days, minutes, pressure, sleep
+from agent.store import days, minutes, notes, pressure, sleep
 from agent.times import DAY, HOUR, MINUTE
-from drivers.zones import offset_of
+from drivers.zones import offsets_at
 from models.arrays import Floats
-from models.pressure.features import WINDOWS_H, Lifestyle
+from models.pressure.features import BY_NIGHT, LOOK_BACK_S, Feature, Features, Lifestyle
 from models.pressure.sittings import Sittings, merge
 
+STALE_DAYS = 60
+STALE = f"A new reading: the last one is more than {STALE_DAYS} days old."
+WINDOW_STEP_S = 60 * DAY
+BLOCK_S = 45 * DAY  # of minutes in memory at once
 
-def sittings(snapshot: Snapshot, span_days: float) -> Sittings:
-    found = pressure.timed_readings(
-        snapshot.store, snapshot.person.id, snapshot.at - span_days * DAY, snapshot.at
+
+def sittings(snapshot: Snapshot) -> Sittings:
+    """All so far. They are put in the person's zone, as the times to forecast for are."""
+    table = pressure.timed_columns(snapshot.store, snapshot.person.id, snapshot.at)
+    return merge(table[0], offsets(snapshot, table[0]), table[1:].T, treatments(snapshot, table[0]))
+
+
+def offsets(snapshot: Snapshot, times: Floats) -> Floats:
+    return offsets_at(times, snapshot.person.zone).astype(np.float64)
+
+
+def treatments(snapshot: Snapshot, times: Floats) -> Floats:
+    """How many changes of treatment came before each time."""
+    changes = notes.treatment_changes(snapshot.store, snapshot.person.id, snapshot.at)
+    return np.searchsorted(changes, times).astype(np.float64)
+
+
+def window_start(last_sitting: Floats, least_days: int) -> Floats:
+    """A window moves in steps, so that one pass of a model serves all the forecasts between two of them."""
+    return last_sitting // WINDOW_STEP_S * WINDOW_STEP_S - least_days * DAY
+
+
+def features(
+    snapshot: Snapshot, times: Floats, wanted: Sequence[Feature], *, hindsight: bool = False
+) -> Features:
+    """Before each of these ordered times.
+
+    A night with only a date is known from noon. In `hindsight` it came before that morning's sitting too.
+    """
+    zoned = any(factor in ("sedentary", "lightly_active", "very_active") for factor, _ in wanted)
+    max_hr = zone_maximum(replace(snapshot, at=times[0], live=False)) if zoned else np.nan
+    by_day, by_night = _days(snapshot), _nights(snapshot, times[0] - LOOK_BACK_S, hindsight)
+    blocks, nightly = [], [key for key in wanted if key[0] in BY_NIGHT]
+    for block in np.split(times, np.diff((times - times[0]) // BLOCK_S).nonzero()[0] + 1):
+        by_minute = minutes.read(snapshot.store, snapshot.person.id, block[0] - LOOK_BACK_S, block[-1])
+        by_minute["end"] = by_minute["time"] + MINUTE
+        lifestyle = Lifestyle(by_minute, by_day, by_night, max_hr)
+        blocks.append(lifestyle.before(block, wanted))
+        # At a time within a night, nobody knew how that night would go on.
+        for row in lifestyle.within_a_night(block).nonzero()[0] if nightly else ():
+            so_far = _nights(replace(snapshot, at=block[row]), block[row] - LOOK_BACK_S, hindsight)
+            for key, values in replace(lifestyle, nights=so_far).before(block[[row]], nightly).items():
+                blocks[-1][key][row] = values[0]
+    return {key: np.concatenate([block[key] for block in blocks]) for key in wanted}
+
+
+def _days(snapshot: Snapshot) -> dict[str, Floats]:
+    steps, floors = (
+        days.stated(snapshot.store, snapshot.person.id, column) for column in ("steps", "floors")
     )
     rows = [
-        (each.time.timestamp(), offset_of(each.time), each.systolic, each.diastolic)
-        for each in found
-        if each.time
-    ]
-    table = np.array(rows, dtype=np.float64).reshape(-1, 4)
-    return merge(table[:, 0], table[:, 1], table[:, 2:])
-
-
-def lifestyle(snapshot: Snapshot, first_sitting: float) -> Lifestyle:
-    store, person = snapshot.store, snapshot.person
-    start = first_sitting - max(WINDOWS_H) * HOUR
-
-    by_minute = minutes.read(store, person.id, start, snapshot.at)
-    by_minute["end"] = by_minute["time"] + MINUTE
-
-    steps, floors = (days.stated(store, person.id, column) for column in ("steps", "floors"))
-    day_rows = [
         (
             _midnight(snapshot, day + timedelta(days=1)),
-            *(total.get(day, (0, None))[1] for total in (steps, floors)),
+            *(each.get(day, (0, None))[1] for each in (steps, floors)),
         )
         for day in sorted(steps | floors)
     ]
-    night_rows = [
-        (
-            night.end or _midnight(snapshot, night.date) + 12 * HOUR,
-            night.asleep_minutes,
-            *(
-                moment and (moment - _midnight(snapshot, night.date)) / HOUR
-                for moment in (night.start, night.end)
-            ),
-        )
-        for night in sleep.nights(store, person.id, start, snapshot.at)
-    ]
-    return Lifestyle(
-        minutes=by_minute,
-        days=_columns(day_rows, "end", "steps", "floors"),
-        nights=_columns(night_rows, "end", "asleep_minutes", "bedtime", "wake_time"),
-        max_hr=zone_maximum(snapshot),
-    )
+    # Apps write a day that was not worn as one without a step.
+    return _columns([row for row in rows if row[1] != 0], "end", "steps", "floors")
+
+
+def _nights(snapshot: Snapshot, start: float, hindsight: bool) -> dict[str, Floats]:
+    rows = []
+    for night in sleep.nights(snapshot.store, snapshot.person.id, start - DAY, snapshot.at):
+        midnight = _midnight(snapshot, night.date)
+        in_store_from = datetime.combine(night.date, time(12), UTC).timestamp()
+        end = night.end or (midnight + 4 * HOUR if hindsight else max(midnight + 12 * HOUR, in_store_from))
+        stages = night.asleep_minutes, night.light_minutes, night.rem_minutes, night.deep_minutes
+        clock = (moment and (moment - midnight) / HOUR for moment in (night.start, night.end))
+        rows.append((end, night.start or end, *stages, *clock))
+    return _columns(sorted(rows, key=itemgetter(0)), "end", "start", *BY_NIGHT[:-1])
 
 
 def _midnight(snapshot: Snapshot, day: date) -> float:

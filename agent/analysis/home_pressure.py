@@ -1,47 +1,56 @@
-"""The latest reading, the week's average, and where that falls."""
+"""The latest reading, the week's averages, and where they fall."""
 
-import msgspec
-
-from agent.analysis import history, safety
+from agent.analysis import pressure_notices, safety
+from agent.analysis.categories import scheme_for
+from agent.analysis.home_averages import FEWEST_DAYS, FEWEST_READINGS, Average, averages
 from agent.analysis.results import Result
 from agent.analysis.snapshot import Snapshot
-from agent.store import pressure
+from agent.store import notes, pressure
 from agent.store.pressure import Reading
 from agent.times import DAY
 
-FEWEST_READINGS, FEWEST_DAYS = 12, 3
-
-
-class Average(msgspec.Struct, frozen=True):
-    systolic: float
-    diastolic: float
-    readings: int
+WEEK_S = 7 * DAY
 
 
 class HomePressure(Result, frozen=True, kw_only=True):
+    """`category` is for people and `category_id` for programs. `no_category` says why one is never given."""
+
     latest: Reading | None
     average: Average | None = None
+    morning: Average | None = None
+    evening: Average | None = None
     category: str | None = None
-    scheme: str = "ESC 2024"
+    category_id: str | None = None
+    scheme: str
+    no_category: str | None = None
 
 
 def home_pressure(snapshot: Snapshot) -> HomePressure:
-    latest, week = (
-        pressure.latest(snapshot.store, snapshot.person.id, snapshot.at),
-        history.sittings(snapshot, 7),
-    )
-    readings = int(week.readings.sum())
-    if readings < FEWEST_READINGS or len(set((week.time + week.utc_offset) // DAY)) < FEWEST_DAYS:
+    """A live one also gives the notices that are due."""
+    store, person, at = snapshot.store, snapshot.person, snapshot.at
+    if snapshot.live:
+        pressure_notices.give_due(snapshot)
+    start = max([at - WEEK_S, *notes.treatment_changes(store, person.id, at)])
+    week, scheme = averages(store, person.id, start, at), scheme_for(person, snapshot.settings)
+    latest, outside = pressure.latest(store, person.id, at), safety.outside_guidelines(snapshot)
+    if not (week.overall and week.overall.suffices):
+        period = "of the last 7 days" if start == at - WEEK_S else "days since the change of treatment"
+        there = f"{week.overall.readings} on {week.overall.days}" if week.overall else "none"
         needs = (
-            f"{FEWEST_READINGS} readings on at least {FEWEST_DAYS} of the last 7 days; there are {readings}."
+            f"{FEWEST_READINGS} readings on at least {FEWEST_DAYS} {period}; there are {there}. "
+            "Take two each morning and two each evening."
         )
-        return HomePressure(status="not_enough_data", needs=needs, latest=latest)
-    systolic, diastolic = (week.readings @ week.pressures / readings).round(1).tolist()
-    category = None if safety.outside_guidelines(snapshot) else _category(systolic, diastolic)
-    return HomePressure(latest=latest, average=Average(systolic, diastolic, readings), category=category)
-
-
-def _category(systolic: float, diastolic: float) -> str:
-    if systolic >= 135 or diastolic >= 85:
-        return "in the hypertension range"
-    return "in the elevated range" if systolic >= 120 or diastolic >= 70 else "in the non-elevated range"
+        return HomePressure(
+            status="not_enough_data", needs=needs, latest=latest, scheme=scheme.name, no_category=outside
+        )
+    band = None if outside else scheme.band(week.overall.systolic, week.overall.diastolic)
+    return HomePressure(
+        latest=latest,
+        average=week.overall,
+        morning=week.morning,
+        evening=week.evening,
+        category=band.text if band else None,
+        category_id=band.id if band else None,
+        scheme=scheme.name,
+        no_category=outside,
+    )

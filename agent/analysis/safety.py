@@ -1,10 +1,15 @@
 """Whom cardiod must not advise, and when."""
 
+import numpy as np
+
 from agent.analysis import history
 from agent.analysis.snapshot import Snapshot
+from agent.store import pressure
+from agent.times import DAY
 
 ADULT = 18
 NO_EXERCISE_FROM, NO_EXERCISE_DAYS = (180, 110), 7
+EXERCISE_FACTORS = {"steps", "speed", "floors", "sedentary", "lightly_active", "very_active"}
 
 
 def outside_guidelines(snapshot: Snapshot) -> str | None:
@@ -18,7 +23,12 @@ def outside_guidelines(snapshot: Snapshot) -> str | None:
 
 def exercise_held_back(snapshot: Snapshot) -> str | None:
     """Why nothing may recommend exercise now, if that is so."""
-    if (history.sittings(snapshot, NO_EXERCISE_DAYS).pressures >= NO_EXERCISE_FROM).any():
+    start = snapshot.at - NO_EXERCISE_DAYS * DAY
+    # A cuff whose clock is wrong may have measured just now, so its readings count from their arrival.
+    untimed = pressure.untimed_readings(snapshot.store, snapshot.person.id, start, snapshot.at)
+    found = history.sittings(snapshot).between(start, snapshot.at).pressures.tolist()
+    found += [(each.systolic, each.diastolic) for each in untimed]
+    if any(np.greater_equal(each, NO_EXERCISE_FROM).any() for each in found):
         return (
             "A sitting in the last 7 days reached 180 systolic or 110 diastolic. Please see a clinician soon."
         )

@@ -25,6 +25,19 @@ def _birthday(_context: click.Context, _option: click.Parameter, born: datetime 
     return born.date().isoformat() if born else None
 
 
+def _target(_context: click.Context, _option: click.Parameter, text: str | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    if text.lower() == "none":
+        return {"target_systolic": None, "target_diastolic": None}
+    systolic, _, diastolic = (part.strip() for part in text.partition("/"))
+    if not (systolic.isdecimal() and diastolic.isdecimal()):
+        raise click.BadParameter(f"{text!r} is not like 130/80.")
+    if not (90 <= int(systolic) <= 180 and 50 <= int(diastolic) <= 110 and int(diastolic) < int(systolic)):
+        raise click.BadParameter("it must lie between 90/50 and 180/110, with the systolic first.")
+    return {"target_systolic": int(systolic), "target_diastolic": int(diastolic)}
+
+
 def details_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         click.option("--born", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", callback=_birthday),
@@ -34,6 +47,12 @@ def details_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--timezone", metavar="ZONE", callback=_zone, help="The system's by default."),
         click.option("--pregnant/--not-pregnant", default=None),
         click.option("--beta-blockers/--no-beta-blockers", default=None),
+        click.option(
+            "--target",
+            metavar="130/80|none",
+            callback=_target,
+            help="A clinician's target for home pressure.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -41,7 +60,8 @@ def details_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _given(details: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in details.items() if value is not None}
+    target = details.pop("target") or {}
+    return {key: value for key, value in details.items() if value is not None} | target
 
 
 @commands.group()

@@ -1,15 +1,27 @@
 """`cardiod bp`: typing a reading in, and corrections."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
-from agent.cli.common import Time, commands, json_option, opened, opened_for, person_option, show
+from agent.cli.common import (
+    Time,
+    at_option,
+    commands,
+    json_option,
+    opened,
+    opened_for,
+    person_option,
+    show,
+    snapshot_of,
+)
 from agent.cli.devices import bluetooth_address
 from agent.errors import Failure
 
 if TYPE_CHECKING:
+    from agent.analysis.home_pressure import HomePressure
     from agent.store.pressure import Reading
 
 
@@ -30,7 +42,7 @@ def describe(reading: "Reading") -> str:
 
 @commands.group()
 def bp() -> None:
-    """Type in, list, delete and assign blood-pressure readings."""
+    """Type in, list, average, delete and assign blood-pressure readings."""
 
 
 @bp.command()
@@ -68,6 +80,28 @@ def list_readings(unassigned: bool, person: str | None, as_json: bool) -> None:
         as_json,
         lambda _: [f"{each.id}  {describe(each)}" for each in found] or ["No readings."],
     )
+
+
+@bp.command()
+@at_option
+@person_option
+@json_option
+def average(at: datetime | None, person: str | None, as_json: bool) -> None:
+    """Show the last 7 days' averages, and the range in which they fall."""
+    from agent.analysis.home_pressure import home_pressure
+
+    with snapshot_of(person, at) as snapshot:
+        show(home_pressure(snapshot), as_json, average_lines)
+
+
+def average_lines(result: "HomePressure") -> Iterator[str]:
+    for name, each in (("7-day", result.average), ("Morning", result.morning), ("Evening", result.evening)):
+        if each:
+            yield f"{name} average {each.systolic:.1f}/{each.diastolic:.1f} mmHg ({each.readings} readings)"
+    if result.category:
+        yield f"The 7-day average is {result.category} ({result.scheme})."
+    if result.no_category:
+        yield result.no_category
 
 
 @bp.command()

@@ -31,11 +31,7 @@ def _lines(kind: str, payload: bytes) -> Iterable[str]:
         case "alert" | "notice":
             return [decode(payload, type=Notice).text]
         case "blood_pressure":
-            home = decode(payload, type=HomePressure)
-            week = home.average
-            return (
-                [f"7-day average {week.systolic:.0f}/{week.diastolic:.0f}, {home.category}"] if week else []
-            )
+            return readings.average_lines(decode(payload, type=HomePressure))
         case "forecast":
             return pressure.forecast_lines(decode(payload, type=Forecast))
         case "advice":

@@ -15,7 +15,7 @@ from agent.store import people
 from agent.store.database import Store
 from agent.store.sources import Source
 from agent.times import local_time
-from drivers.readings import Pressure
+from drivers.readings import Floats, Pressure
 from drivers.zones import in_zone, offset_at, offset_of
 
 SAME_READING_S = 60
@@ -171,6 +171,18 @@ def readings(store: Store, person_id: int | None) -> list[Reading]:
 
 def timed_readings(store: Store, person_id: int, start: float = -inf, end: float = inf) -> list[Reading]:
     return _readings(store, "person_id = ? AND time >= ? AND time < ?", person_id, start, end)
+
+
+def timed_columns(store: Store, person_id: int, end: float) -> Floats:
+    """Time, systolic and diastolic of all readings before `end`, oldest first."""
+    query = "SELECT time, systolic, diastolic FROM readings WHERE person_id = ? AND time < ? ORDER BY 1, 2, 3"
+    return store.columns(query, person_id, end)
+
+
+def untimed_readings(store: Store, person_id: int, start: float, end: float) -> list[Reading]:
+    """Those without a trusted time that arrived in this span."""
+    condition = "person_id = ? AND time IS NULL AND received_at >= ? AND received_at < ?"
+    return _readings(store, condition, person_id, start, end)
 
 
 def latest(store: Store, person_id: int, before: float) -> Reading | None:

@@ -19,3 +19,12 @@ CREATE TABLE results (
     payload TEXT NOT NULL CHECK (json_valid(payload)),
     PRIMARY KEY (person_id, name)
 ) STRICT;
+
+-- When personal advice was on show, which cannot be computed again.
+CREATE TABLE advice_given (
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    factor TEXT NOT NULL,
+    given_at REAL NOT NULL,
+    withdrawn_at REAL
+) STRICT;
+CREATE UNIQUE INDEX advice_standing ON advice_given (person_id, factor) WHERE withdrawn_at IS NULL;
