@@ -1,0 +1,21 @@
+import numpy as np
+import pytest
+
+from models.onnx_model import FitError, Model, export
+
+
+def formula(x):
+    return {"y": np.sqrt(np.exp(x[..., None] * [1.0, 2.0])).sum(axis=-1)}
+
+
+def test_a_traced_formula_runs_on_other_inputs():
+    model, unseen = export(formula, {"x": np.arange(3.0)}), np.linspace(-2, 2, 7)
+    assert model.run(x=unseen)["y"] == pytest.approx(formula(unseen)["y"])
+
+
+def test_a_graph_that_disagrees_or_is_damaged_is_refused():
+    model = export(formula, {"x": np.arange(3.0)})
+    with pytest.raises(FitError, match="disagree"):
+        model.check({"x": [0.0]}, {"y": [2.1]})
+    with pytest.raises(FitError, match="cannot load"):
+        Model(model.graph[:40]).run(x=[0.0])
