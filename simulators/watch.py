@@ -3,20 +3,14 @@
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+import numpy as np
+
 from simulators.fit_writer import FIT_EPOCH, FitWriter
 from simulators.person import Run, VirtualPerson
 
 ACTIVITY_FILE, MONITORING_FILE, SLEEP_FILE = 4, 32, 49
-SESSION, RECORD, EVENT, ACTIVITY, MONITORING, HRV, MONITORING_INFO, SLEEP_LEVEL = (
-    18,
-    20,
-    21,
-    34,
-    55,
-    78,
-    103,
-    275,
-)
+SESSION, RECORD, EVENT, ACTIVITY, MONITORING, HRV = 18, 20, 21, 34, 55, 78
+MONITORING_INFO, SLEEP_LEVEL, HRV_STATUS_SUMMARY = 103, 275, 370
 TIMER, RECOVERY_HR, SLEEP = 0, 21, 74
 START, STOP, MARKER, STOP_ALL = 0, 1, 3, 4
 RUNNING, WALKING = 1, 6
@@ -26,10 +20,11 @@ FLOOR_MM = 3048
 
 def write_history(person: VirtualPerson, folder: Path) -> int:
     files = {"pressure.csv": pressure_log(person)}
+    night_rmssd = np.random.default_rng(person.seed).lognormal(3.8, 0.15, person.days).tolist()
     for index, day in enumerate(person.dates):
         files[f"{day}-monitoring.fit"] = monitoring_file(person, index)
         if person.nights[1][index] < person.end:
-            files[f"{day}-sleep.fit"] = sleep_file(person.sleep_stages(index))
+            files[f"{day}-sleep.fit"] = sleep_file(person.sleep_stages(index), night_rmssd[index])
     for run in person.runs:
         files[f"{datetime.fromtimestamp(run.start, person.zone).date()}-run.fit"] = run_file(run, person.zone)
     folder.mkdir(parents=True, exist_ok=True)
@@ -65,12 +60,14 @@ def monitoring_file(person: VirtualPerson, day: int) -> bytes:
     return fit.finish()
 
 
-def sleep_file(stages: list[tuple[float, float, str]]) -> bytes:
+def sleep_file(stages: list[tuple[float, float, str]], rmssd_ms: float | None = None) -> bytes:
     fit = FitWriter(SLEEP_FILE, stages[0][0])
     fit.write_at(stages[0][0], EVENT, (0, "B", SLEEP), (1, "B", START))
     for _, end, stage in stages:
         fit.write_at(end, SLEEP_LEVEL, (0, "B", SLEEP_LEVELS[stage]))
     fit.write_at(stages[-1][1], EVENT, (0, "B", SLEEP), (1, "B", STOP))
+    if rmssd_ms:
+        fit.write_at(stages[-1][1], HRV_STATUS_SUMMARY, (1, "H", rmssd_ms * 128))
     return fit.finish()
 
 

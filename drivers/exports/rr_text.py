@@ -11,11 +11,14 @@ from drivers.readings import Floats, Rank, Recording, Series, Unreadable
 from drivers.zones import in_zone, offsets_at
 
 HEAD_BYTES, MOST_TITLE_LINES = 4096, 20
-NUMBERS = re.compile(r"[-+]?[.,]?\d[-+\d.,;|\se]*(?:m?s)?", re.IGNORECASE)
-NAMES_RR = re.compile(r"\b(r-?ri?|ibi|nn)(?![a-z])", re.IGNORECASE)
+NUMBERS = re.compile(r"[.,]?\d(?:[\d.,;|\s]|e[-+]\d)*(?:m?s)?", re.IGNORECASE)
+NAMES_RR = re.compile(r"(r-?ri?|ibi|nn)(?:[ _-]?intervals?)?(?![a-z])", re.IGNORECASE)
+NAMES_TIME = re.compile("time|elapsed", re.IGNORECASE)
+CLOCK = re.compile(r"\d:\d\d")
 TIME_IN_NAME = re.compile(r"(\d{4})-(\d\d)-(\d\d)[ _T](\d\d)[-_.](\d\d)[-_.](\d\d)")
 BEAT_BY_BEAT = "238"  # the `Interval` of a .hrm file that holds RR intervals
-SHORTEST_MS, LONGEST_MS = 200, 3000
+SHORTEST_MS, LONGEST_MS = 200, 3000  # of a recording's median
+LOST_MS = 1100  # stands for a missing interval: all that matters is that it leaves a gap
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class RrText:
 def read_rr_file(data: bytes, zone: tzinfo, name: str = "") -> Recording | None:
     """None if it is no such file. Elite HRV puts the time in the file's `name` alone."""
     beats = read_rr_text(data)
-    if beats is None or not (len(beats.rr_ms) and SHORTEST_MS <= np.median(beats.rr_ms) <= LONGEST_MS):
+    if beats is None or not len(beats.rr_ms):
         return None
     start = beats.start or _time_in(name)
     if start is None:
@@ -40,69 +43,87 @@ def read_rr_file(data: bytes, zone: tzinfo, name: str = "") -> Recording | None:
 
 
 def read_rr_text(data: bytes) -> RrText | None:
-    if data.startswith((grid.ZIP, grid.OLD_EXCEL)):
-        return _columns([";".join(row) for row in grid.read_grid(data)])
+    """None for anything else, and for a table with clock times, which has a reader of its own."""
+    is_workbook = data.startswith((grid.ZIP, grid.OLD_EXCEL))
     try:
-        head = _cleaned(grid.read_text(data[:HEAD_BYTES]).splitlines())
+        head = grid.read_grid(data if is_workbook else data[:HEAD_BYTES])[:MOST_TITLE_LINES]
     except Unreadable:
         return None
-    if "[params]" in map(str.lower, head):
+    top = _cleaned([";".join(row) for row in head])
+    if "[params]" in map(str.lower, top):
         return _hrm(_cleaned(grid.read_text(data).splitlines()))
-    if len(data) > HEAD_BYTES and _first_value(head) is None:
-        return None
-    return _columns(grid.read_text(data).splitlines())
+    for index, row in enumerate(head):
+        named = [column for column, name in enumerate(row) if NAMES_RR.match(name)]
+        if named and sum(map(bool, row)) > 1 and not any(map(NUMBERS.fullmatch, row)):
+            has_clock = any(CLOCK.search(line) for line in top[index + 1 :])
+            return None if has_clock else _table(grid.read_grid(data), index + 1, named[0])
+    first = next((index for index, line in enumerate(top) if NUMBERS.fullmatch(line)), None)
+    if first is None:
+        return _beats(np.empty(0)) if all(NAMES_RR.match(line) for line in top if line) else None
+    lines = (
+        [";".join(row) for row in grid.read_grid(data)] if is_workbook else grid.read_text(data).splitlines()
+    )
+    return _bare(_cleaned(lines), first)
 
 
 def _cleaned(lines: list[str]) -> list[str]:
     return [line.replace('"', "").strip().strip(";,|'").strip() for line in lines]
 
 
-def _first_value(lines: list[str]) -> int | None:
-    top = enumerate(lines[:MOST_TITLE_LINES])
-    return next((index for index, line in top if NUMBERS.fullmatch(line) and "-" not in line[1:5]), None)
+def _table(rows: list[grid.Row], first: int, column: int) -> RrText | None:
+    """An empty cell is a lost beat."""
+    numbered = [(number, row) for number, row in enumerate(rows[first:], first + 1) if any(row)]
+    cells = [(number, row[column] if column < len(row) else "") for number, row in numbered]
+    clock = next((at for at, name in enumerate(rows[first - 1]) if NAMES_TIME.search(name)), 0)
+    elapsed = grid.numbers([row[clock] if clock < len(row) else "" for _, row in numbered])
+    return _intervals([(number, cell or "0") for number, cell in cells], elapsed)
 
 
-def _columns(lines: list[str]) -> RrText | None:
-    lines = _cleaned(lines)
-    first = _first_value(lines)
-    filled = [line for line in lines[:first] if line]
-    names = re.split("[;,|\t]", filled[-1]) if filled else []
-    named = [index for index, name in enumerate(names) if NAMES_RR.search(name)]
-    if first is None:
-        return _beats(np.empty(0)) if len(filled) <= len(named) <= 1 else None
-
-    rows = [(number, line) for number, line in enumerate(lines[first:], first + 1) if line[:1] not in "#"]
-    sample = [line for _, line in rows[:50]]
-    commas_separate = any("." in line and "," in line for line in sample) or (
-        len(names) > 1 and not any(re.search(r"[;|\s]", line) for line in sample)
-    )
-    separator = re.compile(r"[,;|\s]+(?![a-z])" if commas_separate else r"[;|\s]+(?![a-z])")
-    cells = [separator.split(line) for _, line in rows]
-    width = len(cells[0])
-    column = named[-1] if named and len(names) == width else width - 1
-    if width > 2 and not named:
+def _bare(lines: list[str], first: int) -> RrText | None:
+    """One or two columns without names. Beside a decimal point, a comma can only separate."""
+    numbered = [(number, line) for number, line in enumerate(lines[first:], first + 1) if line[:1] not in "#"]
+    commas_separate = any("." in line and "," in line for _, line in numbered[:50])
+    separator = re.compile(rf"[{',' * commas_separate};|\s]+(?![a-z])")
+    rows = [separator.split(line) for _, line in numbered]
+    width = len(rows[0])
+    elapsed = grid.numbers([row[0] for row in rows]) if width == 2 else None
+    if width > 2 or (elapsed is not None and (np.diff(elapsed) < 0).any()):
         return None
+    cells = [
+        (number, row[-1] if len(row) == width else f"({line})")
+        for (number, line), row in zip(numbered, rows, strict=True)
+    ]
+    return _intervals(cells, elapsed)
 
-    values = grid.numbers([row[column] if len(row) == width else "" for row in cells], unit=True)
-    elapsed = grid.numbers([row[0] for row in cells], unit=True) if column else None
-    if np.isnan(values).mean() > 0.5 or (elapsed is not None and not named and (np.diff(elapsed) < 0).any()):
+
+def _intervals(cells: list[tuple[int, str]], elapsed: Floats | None) -> RrText | None:
+    values = grid.numbers([cell for _, cell in cells], unit=True)
+    readable = values >= 0
+    typical = np.median(values[values > 0]) if (values > 0).any() else SHORTEST_MS
+    in_seconds = typical < 10
+    if (
+        readable.sum() < len(values) / 2
+        or not SHORTEST_MS <= typical * (1000 if in_seconds else 1) <= LONGEST_MS
+    ):
         return None
-    if len(bad := (~(values >= 0)).nonzero()[0]):
-        number, line = rows[bad[0]]
-        raise Unreadable(f"line {number}: {line[:40]!r} is not an RR interval")
-    # Seconds, or thousands with a separator: no heart beats at intervals of under 10 ms.
-    in_seconds = len(values) and np.median(values) < 10
-    return _beats(np.where(in_seconds | (values < 10) & (values % 1 > 0), values * 1000, values), elapsed)
+    if not readable.all():
+        raise _no_interval(*cells[readable.argmin()])
+    has_thousands_mark = (values < 10) & (values % 1 > 0)  # no heart beats at intervals of under 10 ms
+    return _beats(np.where(in_seconds | has_thousands_mark, values * 1000, values), elapsed)
+
+
+def _no_interval(number: int, text: str) -> Unreadable:
+    return Unreadable(f"line {number}: {text[:40]!r} is not an RR interval")
 
 
 def _beats(rr_ms: Floats, elapsed: Floats | None = None, start: datetime | None = None) -> RrText:
     rr_ms = rr_ms.round(4)
-    time = rr_ms.cumsum() / 1000
+    time = np.where(rr_ms > 0, rr_ms, LOST_MS).cumsum() / 1000
     if elapsed is not None and len(elapsed) > 2:
         # The first column may count seconds, milliseconds or beats, to the start or the end of an interval.
         clocks = [elapsed / scale + late for scale in (1, 1000) for late in (0, rr_ms / 1000)]
         misses = [np.abs(np.diff(clock) - rr_ms[1:] / 1000).clip(max=0.1).mean() for clock in clocks]
-        if np.min(misses) < 0.01 and (np.diff(elapsed) >= 0).all():
+        if np.min(misses) < 0.02 and (np.diff(elapsed) >= 0).all():
             time = clocks[int(np.argmin(misses))]
     return RrText(time[rr_ms > 0], rr_ms[rr_ms > 0], start)
 
@@ -121,7 +142,7 @@ def _hrm(lines: list[str]) -> RrText:
         if line:
             values.append(grid.number(line.split()[0], whole=True))
             if not values[-1] >= 0:
-                raise Unreadable(f"line {number}: {line[:40]!r} is not an RR interval")
+                raise _no_interval(number, line)
     try:
         clock, _, tenths = settings["starttime"].partition(".")
         start = datetime.strptime(f"{settings['date']} {clock}.{tenths or 0}", "%Y%m%d %H:%M:%S.%f")

@@ -1,5 +1,6 @@
 """One column of numbers from any table, split by the labels in another."""
 
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -62,7 +63,7 @@ def _find(sheets: list[list[grid.Row]], *wanted: str) -> tuple[list[grid.Row], i
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.replace("_", " ").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())
 
 
 def _spellings(counts: Counter[str]) -> dict[str, str]:

@@ -13,8 +13,9 @@ Mask = NDArray[np.bool_]
 
 SHORTEST_MS, LONGEST_MS = 240, 3000
 TOO_SHORT, TOO_LONG = 0.55, 1.6  # of the local median
-SUDDEN_STEPS = 4.5  # a change is sudden at this many of the usual steps from beat to beat,
-SUDDEN_SHARE = 0.1, 0.18  # kept between these shares of the local median
+# A change is sudden from this many of the usual steps between beats, kept within these shares of the
+# local median. The second rule makes room for hearts that breathing moves a great deal.
+SUDDEN_RULES = (4.5, 0.1, 0.18), (3.0, 0.1, 0.3)
 EXACT_S, COARSE_S = 0.05, 1.05  # how far a beat may miss its time before beats count as lost
 
 
@@ -46,7 +47,10 @@ class Beats:
             return np.asarray((rr < SHORTEST_MS) | (rr > LONGEST_MS))
         usual = rolling_median(rr, 11)
         into = np.append(0, np.diff(rr) * self.joined)
-        sudden = np.clip(SUDDEN_STEPS * rolling_median(np.abs(into), 41), *np.outer(SUDDEN_SHARE, usual))
+        usual_step = rolling_median(np.abs(into), 41) / usual
+        sudden = usual * np.max(
+            [(times * usual_step).clip(low, high) for times, low, high in SUDDEN_RULES], axis=0
+        )
         # From here on, in units of a sudden change. Breathing lengthens intervals abruptly, but shortens
         # them gradually, so it is the abrupt shortening that marks a beat as out of place.
         step, level = into / sudden, (rr - usual) / sudden

@@ -10,8 +10,10 @@ from models.arrays import Floats
 from models.recovery.track import Track, known_mean
 
 HALF_WINDOW_S, NEAR_S = 5, 2
+UNSURE_HALF_WINDOW_S = 12  # without a timer the stop is unsure by seconds, so the mean is over more of them
 PLATEAU_S, LEAVING_BPM, STAYS_DOWN_S = 30, 5, 40
-LONGEST_LAG_S, EARLIEST_S = 20, 5  # of the stop: before the plateau is left, and before the bend
+LAG_S, LONGEST_LAG_S = 1, 20  # of the heart behind the stop
+EARLIEST_S = 6  # before the bend, however the plateau wavers
 LEAST_FALL = {60: 12, 120: 20}  # without a timer, less than both of these could be a mere change of pace
 EARLIER_S, EARLIER_BPM = 120, 10  # a stop this far below what went just before is part of an earlier fall
 REBOUND_BPM = 12
@@ -36,7 +38,7 @@ def after_timer(
     hr_stop = hr_stop or known_mean(track.around(stop, 9, 0))
     if hr_stop is None:
         return None
-    fall = _fall(track, stop, hr_stop, rest_s, watch_120)
+    fall = _fall(track, stop, hr_stop, rest_s, HALF_WINDOW_S, watch_120)
     return fall if max(fall.hrr_60 or 0, fall.hrr_120 or 0) > 0 else None
 
 
@@ -58,7 +60,7 @@ def without_timer(track: Track, lowest_bpm: float) -> list[Fall]:
         known = known[np.isfinite(known)]
         if (known[:-5] - known[5:]).max() > STEEPEST_BPM:
             continue
-        fall = _fall(track, stop, hr_stop, _rest_s(track, stop), None)
+        fall = _fall(track, stop, hr_stop, _rest_s(track, stop), UNSURE_HALF_WINDOW_S)
         if fall.hrr_60 and (fall.hrr_60 >= LEAST_FALL[60] or (fall.hrr_120 or 0) >= LEAST_FALL[120]):
             falls.append(fall)
     return falls
@@ -79,7 +81,7 @@ def _plateaus_left(track: Track, lowest_bpm: float) -> list[float]:
 
 
 def _stop_before(track: Track, left: float) -> float:
-    """The bend between two fitted lines, or a little before it if the rate had by then come off its top."""
+    """From two signs: when the rate came off its top, and the bend between two fitted lines."""
     rates, seconds = track.around(left, PLATEAU_S, 10), np.arange(-PLATEAU_S, 11)
     known, bends = np.isfinite(rates), np.arange(-LONGEST_LAG_S, 1)
     since = seconds[known] - bends[:, None]
@@ -89,7 +91,7 @@ def _stop_before(track: Track, left: float) -> float:
 
     back = np.nan_to_num(_smooth(track.around(left, LONGEST_LAG_S + 2, 2), 5))[::-1]
     off_top = -(back >= back.max() - np.linspace(0, 3, 7)[:, None]).argmax(axis=1).mean()
-    return left + round(float(np.clip(off_top, bend - EARLIEST_S, bend)))
+    return left + round(float(max((off_top + min(off_top, bend)) / 2 - LAG_S, bend - EARLIEST_S)))
 
 
 def _smooth(rates: Floats, width: int) -> Floats:
@@ -98,22 +100,24 @@ def _smooth(rates: Floats, width: int) -> Floats:
 
 def _rest_s(track: Track, stop: float) -> float:
     """Until the lowest rate before a clear rise, which is when effort began again."""
-    smooth = _smooth(track.around(stop, 4, 130), 9)
+    smooth = _smooth(track.around(stop, 4, 150), 9)
     risen = (smooth - np.fmin.accumulate(smooth) > REBOUND_BPM).nonzero()[0]
     return float(np.nanargmin(smooth[: risen[0]])) if len(risen) else inf
 
 
-def _fall(track: Track, stop: float, hr_stop: float, rest_s: float, watch_120: float | None) -> Fall:
-    later = _rate(track, stop, 60, rest_s), watch_120 or _rate(track, stop, 120, rest_s)
+def _fall(
+    track: Track, stop: float, hr_stop: float, rest_s: float, half: int, watch_120: float | None = None
+) -> Fall:
+    later = _rate(track, stop, 60, rest_s, half), watch_120 or _rate(track, stop, 120, rest_s, half)
     hrr_60, hrr_120 = (None if rate is None else round(hr_stop - rate, 1) for rate in later)
     effort = known_mean(track.around(stop, 29, 0)) or hr_stop
     return Fall(stop, round(hr_stop, 1), round(effort, 1), hrr_60, hrr_120)
 
 
-def _rate(track: Track, stop: float, after_s: int, rest_s: float) -> float | None:
+def _rate(track: Track, stop: float, after_s: int, rest_s: float, half: int) -> float | None:
     """The mean around that second, as far as it is known on both sides and the rest went on."""
     if rest_s < after_s - NEAR_S:
         return None
-    half = int(min(HALF_WINDOW_S, max(rest_s - after_s, 0)))
+    half = int(min(half, max(rest_s - after_s, 0)))
     window = track.around(stop + after_s, half, half)
     return known_mean((window + window[::-1]) / 2) or known_mean(track.around(stop + after_s, NEAR_S, NEAR_S))

@@ -1,12 +1,16 @@
 """The reference recordings of heart rate, as tests and benchmarks need them."""
 
 import csv
+import time
 from collections import defaultdict
 
 import numpy as np
 
+from agent.intake import strap
+from drivers.ble.strap import decode
 from models.recovery.beats import Beats
 from models.recovery.pauses import Pauses
+from simulators.strap import packet
 
 
 def table(reference, name):
@@ -58,3 +62,22 @@ def run_pauses(reference):
 def grouped(pauses):
     fold = pauses.workout_number % 10
     return [(fold != each, fold == each) for each in range(10)]
+
+
+def strap_packets(beats):
+    """A packet for each second, with the beats that ended in it; where there are none, no signal."""
+    second = (beats.time - beats.time[0]).astype(int)
+    for rr_ms in np.split(beats.rr_ms, second.searchsorted(np.arange(1, second[-1] + 1))):
+        yield packet(min(round(60_000 / rr_ms.mean()), 254) if len(rr_ms) else 0, rr_ms)
+
+
+def through_strap(store, person, beats, seconds_a_packet=1.0, phase=0.0):
+    """Decode, time and store the packets as the daemon does. Gives the packets that showed a recovery."""
+    session, packets = strap.begin(store, person, "C0:FF:EE:00:00:01"), list(strap_packets(beats))
+    began, shown = time.monotonic() - time.time() % 1 - phase - len(packets) * seconds_a_packet, []
+    for number, data in enumerate(packets, 1):
+        session.add(decode(data), began + number * seconds_a_packet)
+        if session.shows_recovery():
+            shown.append(beats.time[0] + number)
+    strap.commit(store, person.id, "C0:FF:EE:00:00:01", session.take(), due=True)
+    return shown
