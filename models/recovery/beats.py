@@ -15,7 +15,7 @@ SHORTEST_MS, LONGEST_MS = 240, 3000
 TOO_SHORT, TOO_LONG = 0.55, 1.6  # of the local median
 # A change is sudden from this many of the usual steps between beats, kept within these shares of the
 # local median. The second rule makes room for hearts that breathing moves a great deal.
-SUDDEN_RULES = (4.5, 0.1, 0.18), (3.0, 0.1, 0.3)
+SUDDEN_RULES = (4.5, 0.11, 0.18), (3.0, 0.11, 0.3)
 EXACT_S, COARSE_S = 0.05, 1.05  # how far a beat may miss its time before beats count as lost
 
 

@@ -24,3 +24,8 @@ CREATE TABLE heart_days (
     digest TEXT,
     PRIMARY KEY (person_id, day)
 ) STRICT;
+
+CREATE TRIGGER series_deleted AFTER DELETE ON series BEGIN
+    UPDATE heart_days SET changes = changes + 1, digest = NULL
+    WHERE person_id = old.person_id AND day BETWEEN old.start / 86400 - 2 AND old.start / 86400 + 1;
+END;

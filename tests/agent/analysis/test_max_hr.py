@@ -56,3 +56,10 @@ def test_it_places_a_peak_and_gives_no_probability_of_disease(cli, store, person
     keep(store, person, MORNING, bpm=np.full(300, 158.5))
     assert cli.json("max-hr")["peak"]["percentiles"] == {"without_disease": 50, "with_disease": 79.7}
     assert "probab" not in cli("max-hr").stdout + cli("max-hr", "--json").stdout
+
+
+def test_the_peak_of_a_withdrawn_file_is_forgotten(store, person, forty):
+    keep(store, person, MORNING, bpm=effort(peak=197))
+    assert zone_maximum(forty()) > 197
+    store.change("DELETE FROM sources")
+    assert zone_maximum(forty()) == pytest.approx(180, abs=0.2)
