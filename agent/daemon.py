@@ -16,6 +16,7 @@ from agent.intake.pairing_lock import being_paired
 from agent.intake.strap import LiveHeartRate
 from agent.intake.strap_visit import visit_strap
 from agent.mqtt.publisher import Publisher
+from agent.nightly import NightlyBackup
 from agent.refresher import Refresher
 from agent.settings import Settings
 from agent.store import devices, people, problems, series
@@ -25,6 +26,7 @@ from agent.store.writer import Writer
 from agent.times import HOUR
 from drivers.ble.radio import Link, Radio
 from drivers.ble.watcher import Watcher
+from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +39,9 @@ class Daemon:
         self.store, self.write = store, write
         self.problems: dict[str, str] = {}
         self.paired_at: dict[str, float | None] = {}
-        self.publisher = Publisher(settings.mqtt, store, write, self.report)
+        self.publisher = Publisher(settings, store, write, self.report)
         self.refresher = Refresher(settings, store, self.report)
+        self.backup = NightlyBackup(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
         self.watcher = Watcher(radio, self.visit, self.report, partial(being_paired, store.folder))
 
@@ -52,7 +55,7 @@ class Daemon:
             tasks.create_task(self.await_clock())
             tasks.create_task(self.look_after_devices())
             tasks.create_task(systemd.keep_informed())
-            for part in (self.publisher, self.refresher, self.inbox, self.watcher):
+            for part in (self.publisher, self.refresher, self.inbox, self.watcher, self.backup):
                 tasks.create_task(part.run())
 
     def report(self, part: str, text: str | None) -> None:
@@ -76,9 +79,7 @@ class Daemon:
                 self.inbox.people_changed({person.slug for person in people.everyone(self.store)})
                 self.publisher.changed.set()
                 self.refresher.changed.set()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_S):
-                    await written.wait()
+            await wait_for_event(written, POLL_S)
 
     def follow_devices(self) -> None:
         owned = [each for each in devices.paired(self.store) if each.person_id or each.kind == "cuff"]

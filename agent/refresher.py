@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import msgspec
 
@@ -14,6 +13,7 @@ from agent.store import people
 from agent.store.database import Store
 from agent.store.people import Person
 from agent.times import HOUR, MINUTE
+from drivers.waiting import wait_for_event
 
 FRESH_S, RETRY_S = HOUR, MINUTE
 GATHER_S = 0.2  # a cuff's records come in a burst
@@ -32,8 +32,7 @@ class Refresher:
                 revision, since, until = self._done.get(person.id, (-1, 0, 0))
                 if revision < person.due_revision or not since <= time.time() < until:
                     await self._refresh(person)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.changed.wait(), RETRY_S)
+            await wait_for_event(self.changed, RETRY_S)
             await asyncio.sleep(GATHER_S)
 
     async def _refresh(self, person: Person) -> None:

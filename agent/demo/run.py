@@ -50,7 +50,8 @@ async def run_household(mqtt: Mqtt, seconds: float | None = None) -> None:
         life = asyncio.create_task(household.live())
         try:
             with suppress(TimeoutError):
-                await asyncio.wait_for(serve(Settings(Data(folder), mqtt), radio), seconds)
+                async with asyncio.timeout(seconds):
+                    await serve(Settings(Data(folder), mqtt), radio)
         finally:
             life.cancel()
 

@@ -13,10 +13,11 @@ import msgspec
 from agent.mqtt.connection import Broker, Connection, brokers, connect
 from agent.mqtt.identity import identity
 from agent.mqtt.retained import retained_messages
-from agent.settings import Mqtt
+from agent.settings import Settings
 from agent.store import outbox
 from agent.store.database import Store
 from agent.store.writer import Writer
+from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +28,13 @@ ROUND = 50  # messages of one topic between two commits
 
 class Publisher:
     def __init__(
-        self, settings: Mqtt, store: Store, write: Writer, report: Callable[[str, str | None], None]
+        self, settings: Settings, store: Store, write: Writer, report: Callable[[str, str | None], None]
     ) -> None:
         self.changed = asyncio.Event()
-        self.identity = identity(store, settings)
-        self._settings, self._store, self._write, self._report = settings, store, write, report
-        self._brokers = brokers(settings)
+        self.identity = identity(store, settings.mqtt)
+        self._settings, self._home_assistant = settings.mqtt, settings.homeassistant
+        self._store, self._write, self._report = store, write, report
+        self._brokers = brokers(settings.mqtt)
         self._connection: Connection | None = None
         self._sent: dict[str, str] = {}
         self._refused: dict[str, tuple[float, str]] = {}
@@ -64,16 +66,24 @@ class Publisher:
         ) as connection:
             log.info("Connected to %s; publishing under %s", broker, self.identity.topic(""))
             self._connection, self._sent, self._refused = connection, {}, {}
+            if self._home_assistant.discovery:
+                connection.subscribe(f"{self._home_assistant.prefix}/status", self._on_home_assistant)
             try:
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(connection.keep_alive())
                     tasks.create_task(self._publish_changes(connection))
             except asyncio.CancelledError:
                 with suppress(OSError):  # a clean disconnect does not fire the will
-                    await asyncio.wait_for(connection.publish(status, "offline", retain=True), 2)
+                    async with asyncio.timeout(2):
+                        await connection.publish(status, "offline", retain=True)
                 raise
             finally:
                 self._connection = None
+
+    def _on_home_assistant(self, _topic: str, payload: bytes) -> None:
+        if payload == b"online":
+            self._sent.clear()
+            self.changed.set()
 
     async def _publish_changes(self, connection: Connection) -> None:
         while True:
@@ -88,8 +98,7 @@ class Publisher:
             )
             refusals = "; ".join(f"{topic}: {reason}" for topic, (_, reason) in sorted(self._refused.items()))
             self._report("mqtt", f"The broker refuses {refusals}. The messages wait." if refusals else None)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.changed.wait(), REFUSED_WAIT_S if self._refused else None)
+            await wait_for_event(self.changed, REFUSED_WAIT_S if self._refused else None)
 
     async def _deliver(self, connection: Connection, topic: str, queue: list[outbox.Message]) -> None:
         """One at a time, so that a refused message is never overtaken."""
@@ -104,7 +113,8 @@ class Publisher:
                 await self._write(outbox.remove, accepted)
 
     async def _update_retained(self, connection: Connection) -> None:
-        wanted, noted = retained_messages(self._store, self.identity), outbox.retained_topics(self._store)
+        wanted = retained_messages(self._store, self.identity, self._home_assistant)
+        noted = outbox.retained_topics(self._store)
         if added := set(wanted) - noted:
             await self._write(outbox.note_retained, added, set())
         obsolete = noted - set(wanted)

@@ -10,7 +10,8 @@ from bleak.backends.scanner import AdvertisementData
 
 from drivers.ble import cuff, strap
 from drivers.ble.omron import models, session
-from drivers.ble.radio import Radio, wait_for_event
+from drivers.ble.radio import Radio
+from drivers.waiting import wait_for_event
 
 Kind = Literal["strap", "cuff"]
 SCAN_RESPONSE_S = 1.5

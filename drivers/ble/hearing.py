@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from bleak.exc import BleakBluetoothNotAvailableError
 
-from drivers.ble.radio import RADIO_ERRORS, Radio, explain, wait_for_event
+from drivers.ble.radio import RADIO_ERRORS, Radio, explain
+from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)
 

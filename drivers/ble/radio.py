@@ -15,6 +15,8 @@ from bleak.backends.scanner import AdvertisementData, BaseBleakScanner
 from bleak.exc import BleakBluetoothNotAvailableError, BleakBluetoothNotAvailableReason, BleakError
 from bleak.uuids import normalize_uuid_16
 
+from drivers.waiting import wait_for_event
+
 log = logging.getLogger(__name__)
 
 RADIO_ERRORS = (BleakError, TimeoutError, EOFError, OSError)
@@ -26,14 +28,6 @@ STALE_BOND = ("Authentication", "Encryption", "key-missing", "failed to discover
 
 class DeviceError(BleakError):
     """A device's own answer, which trying again will not change. The text names the remedy."""
-
-
-async def wait_for_event(event: asyncio.Event, seconds: float) -> bool:
-    """Not `asyncio.wait_for`, which before Python 3.12 can swallow the cancellation that stops the daemon."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()
 
 
 class Link:

@@ -12,7 +12,8 @@ from bleak.backends.device import BLEDevice
 from bleak.backends.scanner import AdvertisementData
 
 from drivers.ble.hearing import Hearing
-from drivers.ble.radio import RADIO_ERRORS, DeviceError, Link, Radio, explain, wait_for_event
+from drivers.ble.radio import RADIO_ERRORS, DeviceError, Link, Radio, explain
+from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ import msgspec
 from agent.intake import cuff
 from agent.mqtt.connection import brokers, connect
 from agent.mqtt.publisher import Publisher
-from agent.settings import Mqtt
+from agent.settings import HomeAssistant, Mqtt, Settings
 from agent.store import devices, people
 from agent.store.database import Store
 from agent.store.writer import Writer
@@ -114,7 +114,12 @@ class Fleet(ExitStack):
 class Agent:
     def __init__(self, settings, store, write):
         self.name, self.store, self.write = settings.node, store, write
-        self.publisher = Publisher(settings, store, self._write_and_wake, lambda *_: None)
+        self.publisher = Publisher(
+            Settings(mqtt=settings, homeassistant=HomeAssistant(discovery=False)),
+            store,
+            self._write_and_wake,
+            lambda *_: None,
+        )
         self.cuff = devices.Device("A4:C1:38:00:11:22", "cuff", "cuff", people.choose(store, None).id)
         devices.save(store, self.cuff)
         devices.give_slot(store, self.cuff.address, 1, self.cuff.person_id)
