@@ -61,7 +61,9 @@ class Model:
 
 def export(formula: Formula, examples: Mapping[str, Floats], details: dict[str, Any] | None = None) -> Model:
     """A formula as a graph that agrees with it on `examples`. The inputs' first axis may have any length."""
-    from models.tracing import trace  # onnx is slow to import, and running a model does not need it
+    from models.tracing import trace  # running a model needs no protobuf
 
     shapes = {name: values.shape[1:] for name, values in examples.items()}
-    return Model(trace(formula, shapes), details or {}).check(examples, formula(**examples))
+    expected = formula(**examples)
+    graph = trace(formula, shapes, {name: np.ndim(values) for name, values in expected.items()})
+    return Model(graph, details or {}).check(examples, expected)

@@ -1,13 +1,14 @@
 """Turns numpy code into an ONNX graph by running it on stand-ins, so that each formula is written once."""
 
+import importlib.util
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.lib.mixins import NDArrayOperatorsMixin
-from onnx import helper, numpy_helper
 
 OPSET, IR_VERSION = 17, 8
 OPERATORS = {
@@ -29,20 +30,38 @@ OPERATORS = {
 }
 
 
+def _messages() -> Any:
+    """ONNX's protobuf messages alone. The rest of its package takes as long to import as a whole forecast."""
+    name = "onnx.onnx_ml_pb2"
+    if name not in sys.modules:
+        package: Any = importlib.util.find_spec("onnx")
+        spec: Any = PathFinder.find_spec(name, package.submodule_search_locations)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+
+
+proto = _messages()
+ELEMENT_TYPES = {"float32": proto.TensorProto.FLOAT, "float64": proto.TensorProto.DOUBLE, "int64": proto.TensorProto.INT64}
+
+
 @dataclass
 class Graph:
-    nodes: list[onnx.NodeProto] = field(default_factory=list)
-    constants: list[onnx.TensorProto] = field(default_factory=list)
+    nodes: list[Any] = field(default_factory=list)
+    constants: list[Any] = field(default_factory=list)
 
     def apply(self, operator: str, *operands: Any, **attributes: Any) -> "Tensor":
         inputs = [each.name if isinstance(each, Tensor) else self._constant(each) for each in operands]
         name = f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        given = [_attribute(*each) for each in attributes.items()]
+        self.nodes.append(proto.NodeProto(op_type=operator, input=inputs, output=[name], attribute=given))
         return Tensor(self, name)
 
     def _constant(self, value: Any) -> str:
-        self.constants.append(numpy_helper.from_array(np.asarray(value), f"constant_{len(self.constants)}"))
-        return self.constants[-1].name
+        array, name = np.asarray(value), f"constant_{len(self.constants)}"
+        kind = ELEMENT_TYPES[array.dtype.name]
+        self.constants.append(proto.TensorProto(name=name, dims=array.shape, data_type=kind, raw_data=array.tobytes()))
+        return name
 
 
 class Tensor(NDArrayOperatorsMixin):
@@ -70,16 +89,38 @@ class Tensor(NDArrayOperatorsMixin):
         return self.graph.apply("ReduceSum", self, [axis], keepdims=0)
 
 
-def trace(formula: Callable[..., Mapping[str, Tensor]], shapes: Mapping[str, tuple[int, ...]]) -> bytes:
-    graph, double = Graph(), onnx.TensorProto.DOUBLE
+def trace(
+    formula: Callable[..., Mapping[str, Tensor]],
+    shapes: Mapping[str, tuple[int, ...]],
+    ranks: Mapping[str, int] | None = None,
+) -> bytes:
+    """Without the outputs' `ranks`, onnx is imported to infer their shapes."""
+    graph = Graph()
     results = formula(**{name: Tensor(graph, name) for name in shapes})
-    graph.nodes += [helper.make_node("Identity", [tensor.name], [name]) for name, tensor in results.items()]
-    inputs = [helper.make_tensor_value_info(name, double, ["n", *shape]) for name, shape in shapes.items()]
-    outputs = [helper.make_tensor_value_info(name, double, None) for name in results]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "cardiod", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-        producer_name="cardiod",
+    graph.nodes += [
+        proto.NodeProto(op_type="Identity", input=[tensor.name], output=[name]) for name, tensor in results.items()
+    ]
+    whole = proto.GraphProto(
+        name="cardiod",
+        node=graph.nodes,
+        initializer=graph.constants,
+        input=[_doubles(name, [{"dim_param": "n"}, *({"dim_value": n} for n in shape)]) for name, shape in shapes.items()],
+        output=[_doubles(name, [{}] * ranks[name] if ranks else None) for name in results],
     )
-    return bytes(onnx.shape_inference.infer_shapes(model).SerializeToString())
+    model = proto.ModelProto(ir_version=IR_VERSION, opset_import=[{"version": OPSET}], producer_name="cardiod", graph=whole)
+    if not ranks:
+        import onnx
+
+        model = onnx.shape_inference.infer_shapes(model)
+    return bytes(model.SerializeToString())
+
+
+def _doubles(name: str, dimensions: list[Any] | None) -> Any:
+    shape = None if dimensions is None else {"dim": dimensions}
+    return proto.ValueInfoProto(name=name, type={"tensor_type": {"elem_type": ELEMENT_TYPES["float64"], "shape": shape}})
+
+
+def _attribute(name: str, value: int | list[int]) -> Any:
+    if isinstance(value, list):
+        return proto.AttributeProto(name=name, type="INTS", ints=value)
+    return proto.AttributeProto(name=name, type="INT", i=value)

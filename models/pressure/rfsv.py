@@ -1,10 +1,13 @@
 """Chiang, Wong and Dey's (2021) random forest with Shapley-value feature selection, as published."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from models.arrays import Floats
 from models.onnx_model import Model
@@ -62,11 +65,11 @@ class Trained:
     medians: dict[str, float]
 
     @classmethod
-    def of(cls, estimator: Any, columns: Table, pressure: Floats) -> "Trained":
+    def of(cls, fit: Callable[[Floats, Floats], Any], columns: Table, pressure: Floats) -> "Trained":
         medians = {
             name: float(np.nanmedian(each)) for name, each in columns.items() if np.isfinite(each).any()
         }
-        return cls(estimator.fit(matrix(columns, medians), pressure), medians)
+        return cls(fit(matrix(columns, medians), pressure), medians)
 
     def predict(self, columns: Table) -> Floats:
         return np.asarray(self.estimator.predict(matrix(columns, self.medians)))
@@ -79,9 +82,23 @@ class Trained:
         return float(np.quantile(np.abs(pressure - self.estimator.oob_prediction_), 0.8))
 
 
-def forest(columns: Table, pressure: Floats, *, out_of_bag: bool = False) -> Trained:
-    estimator = RandomForestRegressor(TREES, max_features=FEATURE_SHARE, oob_score=out_of_bag, random_state=0)
-    return Trained.of(estimator, columns, pressure)
+def _grow(samples: Floats, pressure: Floats) -> RandomForestRegressor:
+    """Its own `fit` clones, seeds and checks for each tree, which takes as long as growing it."""
+    random, count, samples = np.random.RandomState(0), len(samples), samples.astype(np.float32)
+    drawn = random.multinomial(count, [1 / count] * count, TREES).astype(np.float64)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        trees = [DecisionTreeRegressor(max_features=FEATURE_SHARE, random_state=random) for _ in drawn]
+        for tree, weights in zip(trees, drawn, strict=True):
+            tree.fit(samples, pressure, sample_weight=weights, check_input=False)
+    votes, left_out = np.array([tree.tree_.predict(samples).ravel() for tree in trees]), drawn == 0
+    grown = RandomForestRegressor(TREES, max_features=FEATURE_SHARE)
+    grown.estimators_, grown.n_features_in_, grown.n_outputs_ = trees, samples.shape[1], 1
+    grown.oob_prediction_ = np.ma.array(votes, mask=~left_out).mean(axis=0).filled(pressure.mean())
+    return grown
+
+
+def forest(columns: Table, pressure: Floats) -> Trained:
+    return Trained.of(_grow, columns, pressure)
 
 
 def refit(first: Trained, columns: Table, pressure: Floats, importance: Floats | None = None) -> Trained:
@@ -89,7 +106,7 @@ def refit(first: Trained, columns: Table, pressure: Floats, importance: Floats |
     if importance is None:
         importance = np.abs(first.shapley_values(columns)).mean(axis=0)
     names = np.array(list(first.medians))[np.argsort(-importance, kind="stable")].tolist()
-    return forest({name: columns[name] for name in names[: (len(names) + 1) // 2]}, pressure, out_of_bag=True)
+    return forest({name: columns[name] for name in names[: (len(names) + 1) // 2]}, pressure)
 
 
 def fit(columns: Table, pressure: Floats) -> Model:

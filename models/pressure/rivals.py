@@ -41,12 +41,12 @@ def forecasts(
         search = GridSearchCV(SVR(), grid, scoring="neg_mean_absolute_error", cv=3)
         yield (
             "svm",
-            Trained.of(make_pipeline(StandardScaler(), search), lifestyle, pressure).predict(targets),
+            Trained.of(make_pipeline(StandardScaler(), search).fit, lifestyle, pressure).predict(targets),
             np.nan,
         )
     if "gradient_boosting" in names:
         boosting = GradientBoostingRegressor(n_estimators=500, learning_rate=0.05, random_state=0)
-        yield "gradient_boosting", Trained.of(boosting, lifestyle, pressure).predict(targets), np.nan
+        yield "gradient_boosting", Trained.of(boosting.fit, lifestyle, pressure).predict(targets), np.nan
 
 
 def blocks(

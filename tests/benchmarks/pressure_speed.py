@@ -1,5 +1,6 @@
 """CPU time and memory of whole processes, beside the paper's pipeline on pmdarima, scikit-learn and shap."""
 
+import compileall
 import os
 import pickle
 import shutil
@@ -41,13 +42,18 @@ REPEATS = 3
 
 
 def prepare(folder):
+    import numpy as np
+
     from models.pressure import features
     from simulators.person import VirtualPerson
     from tests.support.cohorts import watch_wearer
     from tests.support.logs import write_virtual
 
     subject = watch_wearer(7, 3)
-    (folder / "table").write_bytes(pickle.dumps((subject.sittings, subject.features(features.ALL))))
+    known = {key: values for key, values in subject.features(features.ALL).items() if np.isfinite(values).any()}
+    (folder / "table").write_bytes(pickle.dumps((subject.sittings, known)))
+    for package in ("agent", "drivers", "models"):  # as an installation does
+        compileall.compile_dir(package, quiet=1)
     for days in (90, 1826):
         files = write_virtual(folder / f"files-{days}", VirtualPerson(7, days, time.time(), 3))
         run([CARDIOD, "import", files], folder / f"data-{days}")

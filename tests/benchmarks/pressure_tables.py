@@ -82,7 +82,7 @@ def measure(protocol, people):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--people", type=int, default=3)
+    parser.add_argument("--people", type=int, default=2)
     parser.add_argument("--trees", type=int, default=100)
     options = parser.parse_args()
     for protocol in (as_published, forward):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -11,6 +14,16 @@ def formula(x):
 def test_a_traced_formula_runs_on_other_inputs():
     model, unseen = export(formula, {"x": np.arange(3.0)}), np.linspace(-2, 2, 7)
     assert model.run(x=unseen)["y"] == pytest.approx(formula(unseen)["y"])
+
+
+def test_an_export_needs_no_import_of_onnx_and_passes_its_checker():
+    code = """import sys, numpy
+from models.onnx_model import export
+model = export(lambda x: {"y": (x[..., None] * [1.0, 2.0]).sum(axis=-1)}, {"x": numpy.arange(3.0)})
+assert "onnx" not in sys.modules
+import onnx
+onnx.checker.check_model(onnx.load_from_string(model.graph), full_check=True)"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_graph_that_disagrees_or_is_damaged_is_refused():
