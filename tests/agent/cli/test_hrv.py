@@ -59,8 +59,8 @@ def test_another_kind_of_file_is_refused(cli, tmp_path):
 
 
 def test_import_takes_the_same_files_where_they_have_a_time(cli, reference, tmp_path, rr):
-    for name in ("2025-03-03 07-00-00.txt", "undated.txt"):
-        np.savetxt(tmp_path / name, rr, "%d")
+    np.savetxt(tmp_path / "2025-03-03 07-00-00.txt", rr, "%d")
+    np.savetxt(tmp_path / "undated.txt", rr[1:], "%d")
     cli("import", reference / "heart-rate/rr/cycling.hrm", tmp_path / "2025-03-03 07-00-00.txt")
     beats = cli.export("rr")
     assert (len(beats), beats[0]["time"]) == (4117 + len(rr), "2008-02-08T08:50:32.589+01:00")
