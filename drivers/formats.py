@@ -90,7 +90,7 @@ def reader_for(file: File) -> Reader | None:
         if _is_rest(file):
             return None
         raise Unknown("is no file that cardiod knows" if file.head else "the file is empty")
-    return partial(_read_other, is_markup=is_markup)
+    return partial(_read_other, may_be_table=not is_markup or bool(re.match(rb"\s*\[\s*[{\]]", head)))
 
 
 def _is_rest(file: File) -> bool:
@@ -101,14 +101,14 @@ def _is_workbook(file: File) -> bool:
     return file.head.startswith((grid.ZIP, grid.OLD_EXCEL))
 
 
-def _read_other(file: File, options: ReadOptions, is_markup: bool) -> Iterator[Recording]:
+def _read_other(file: File, options: ReadOptions, may_be_table: bool) -> Iterator[Recording]:
     from drivers.cpet.reader import read_exercise_test
     from drivers.exports.rr_text import read_rr_file
     from drivers.exports.sheets import read_tables
 
     if _is_rest(file):
         with suppress(Unknown):
-            yield from read_tables(file, options, only_pressures=True)
+            yield from read_tables(file, options, wary=True)
         return
     data, refusal = b"", None
     with suppress(Unreadable):  # then it can only be a long table
@@ -120,7 +120,7 @@ def _read_other(file: File, options: ReadOptions, is_markup: bool) -> Iterator[R
     except Unreadable as error:  # a diary may have a column of VO2 as well
         refusal = error
     try:
-        if is_markup:
+        if not may_be_table:
             raise Unknown("is no file that cardiod knows")
         yield from read_tables(file, options)
     except Unknown as error:

@@ -56,10 +56,12 @@ class Batches:
         while self._waiting:
             with self.store.write():
                 until, owners = time.monotonic() + LONGEST_TURN_S, set()
-                while self._waiting and time.monotonic() < until:
+                while self._waiting:
                     file, share = self._waiting.popleft()
                     owners |= file.owners
                     self._store(file, share)
+                    if time.monotonic() >= until:
+                        break
                 for person_id in owners:
                     people.touch(self.store, person_id, due=False)
             self.changed |= owners

@@ -15,6 +15,7 @@ from drivers.readings import Floats, Ints, Minutes, Pressure, Rank, Recording, U
 T = TypeVar("T")
 Columns = dict[str, Sequence[str]]
 BLOCK_ROWS = 20_000
+JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[{\]]")
 
 
 def base_name(file: File) -> str:
@@ -27,7 +28,7 @@ def read_json(file: File, shape: type[T]) -> T:
         is_utf8 = data[:1] in b"[{" and b"\0" not in data[:4]
         return msgspec.json.decode(data if is_utf8 else grid.read_text(data), type=shape, strict=False)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
-        raise Unreadable(f"is damaged, or not laid out as this app used to write it ({error})") from None
+        raise Unreadable(f"is damaged, or laid out in a way that cardiod does not know ({error})") from None
 
 
 def blocks(file: File, needed: set[str], title_rows: int = 0) -> Iterator[Columns]:

@@ -6,12 +6,14 @@ from functools import lru_cache
 from drivers.exports.words import fold
 
 # Patterns for folded text. `_` stands for an optional space, and `<` and `>` for the ends of a word.
-SYSTOLIC = """<sys(?!tem) <sis> <sist(?!em) systol szisztol систол <сис> συστολ <skurcz <sbp> <pas> <tas>
-    <сад> <upper> <top> <ober(er|e)?> bovendruk ylapaine overtry(ck|kk?) <buyuk> <massima> <maxima> верхн
-    <horni> 最高 収縮 收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน"""
-DIASTOLIC = """<dias?> <diast diastol diasztol д[иі]астол <диа> διαστολ rozkurcz <dbp> <pad> <tad> <дад>
-    <lower> <bottom> <unter(er|e)?> onderdruk alapaine undertry(ck|kk?) <kucuk> <minima> нижн <dolni>
-    最低 拡張 舒张 舒張 低压 低壓 下压 下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง"""
+SYSTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_max> <alta> <high_bp <sys(?!tem) <sis>
+    <sist(?!em) systol szisztol систол <сис> συστολ <skurcz <sbp> <pas> <tas> <сад> <upper> <top>
+    <ober(er|e)?> bovendruk ylapaine overtry(ck|kk?) <buyuk> <massima> <maxima> верхн <horni> 最高 収縮
+    收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน"""
+DIASTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_min> <bai?[jx]a> <low_bp <dias?> <diast diastol
+    diasztol д[иі]астол <диа> διαστολ rozkurcz <dbp> <pad> <tad> <дад> <lower> <bottom> <unter(er|e)?>
+    onderdruk alapaine undertry(ck|kk?) <kucuk> <minima> нижн <dolni> 最低 拡張 舒张 舒張 低压 低壓 下压
+    下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง"""
 PULSE = """<pul[sz] <pols <pouls> <polso> <bpm> <hr> <hf> <fc> <pr> <pul> heart_(rate|beat) beats_per
     herzfreq herzschlag hartslag <syke> <tetno> <tep> <tepov <nab.z> <nadi> <battit <batiment <latidos>
     cardia[cq] пульс пулс <чсс> σφυγμ παλμ 脈拍 脉搏 脈搏 心率 心拍 心跳 맥박 심박 nhip_tim <mach> نبض
@@ -48,8 +50,8 @@ MEANINGS = {
     "bad_position": "^bad_position$",
     "zone": """time_zone zeitzone fuseau zona_horaria fuso tijdzone tidszon <tz> <offset> пояс ゾーン
         时区 時區 시간대""",
-    "user": """^(user|person|patient|name|profile|benutzer|nutzer|utilisateur|usuario|utente|gebruiker|who)
-        ^ユーザ ^用户 ^사용자 ^пользоват""",
+    "user": """^(user|person|patient|profile|benutzer|nutzer|utilisateur|usuario|utente)(_(name|id|no|nr))?$
+        ^(name|who|gebruiker|ユーザー?|用户|사용자|пользователь)$""",
     "resting_hr": "resting_(heart|hr|pulse) ruhepuls ^rhr$",
     "sleep_start": "^sleep_start",
     "sleep_end": "^sleep_end",

@@ -1,6 +1,7 @@
 """Dates and times as people and apps spell them. A column settles what one cell cannot."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -75,7 +76,8 @@ class Calendar:
 
     def instants(self, cells: Sequence[str], zone: tzinfo | None = None) -> tuple[Floats, Ints]:
         """Unix times, NaN where there is none, and local offsets."""
-        with suppress(ValueError):
+        # numpy only warns where a time has more after it than the first one had.
+        with suppress(ValueError, UserWarning), warnings.catch_warnings(action="error"):
             return self._iso_instants(cells, zone)
         return as_arrays([self.moment(stamp, zone) if stamp else None for stamp in self.stamps(cells)])
 
@@ -87,9 +89,8 @@ class Calendar:
         if not first[0][cut:] or first[0].endswith("Z"):
             endings = [first[0][cut:]]
             walls = [cell.removesuffix(endings[0]) for cell in cells]
-            text = "".join(walls)
-            stray = "Z" in text or "+" in text or text.count("-") != 2 * len(cells)
-            if stray or (endings[0] and len(text) + len(cells) != sum(map(len, cells))):
+            text = "".join(cells)
+            if text.count("-") != 2 * len(cells) or text.count("Z") != len(cells) * len(endings[0]):
                 raise ValueError
         else:
             walls, endings = [cell[:cut] for cell in cells], [cell[cut:] for cell in cells]

@@ -100,4 +100,4 @@ def _heart_rates(time: Floats, offset: Ints, bpm: Floats, rank: Rank) -> Iterato
     means = (np.bincount(which, rates.value) / np.bincount(which)).round()
     minutes = Minutes(rates.time[first], rates.utc_offset[first], heart_rate=means)
     yield Recording(rank=rank, series={"heart_rate": rates})
-    yield Recording(rank=Rank.FALLBACK, origin="Fitbit", minutes=minutes)
+    yield Recording(rank=Rank.FALLBACK, origin=f"Fitbit: means of rank {rank}", minutes=minutes)

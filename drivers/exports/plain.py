@@ -68,7 +68,7 @@ def _is_daily(table: Table, calendar: Calendar) -> bool:
 
 def _timed(table: Table, calendar: Calendar) -> tuple[Floats, Ints, Ints]:
     """Times and offsets, and the rows that have one, in order of time."""
-    if table.clock_columns or table.has("zone"):
+    if table.clock_columns or table.zone_column is not None:
         times, offsets = as_arrays(table.moments(calendar, next(iter(table.clock_columns), None)))
     else:
         times, offsets = calendar.instants(table.cells[table.date_column], table.zone)

@@ -24,6 +24,7 @@ CELL, LINE = (
 # What may tell one person's sets of columns apart. Any other word might be a name.
 REPEATS = """<(first|second|third|1st|2nd|3rd|left|right|links|rechts|l|r|arm|reading|messung|mesure|bp)>
     blood pressure blutdruck"""
+DERIVED = "<ma[dp]> <pp> <puls arteri"
 SETTLE = "name them in order, as in --columns date,time,systolic,diastolic,pulse (- skips a column)"
 
 
@@ -99,21 +100,24 @@ def looks_like_pressures(table: Table) -> bool:
 
 
 def _groups(table: Table) -> list[Group]:
-    def usable(indices: list[int]) -> list[int]:
-        plain = [index for index in indices if not columns.says(columns.SUMMARY, table.names[index])]
-        return plain or indices
-
     # In Spanish and Portuguese, "dia" is also the day.
-    highs, lows = usable(table.find("systolic")), usable(table.find("diastolic"))
+    highs, lows = (
+        _without_summaries(table, table.find("systolic")),
+        _without_summaries(table, table.find("diastolic")),
+    )
     if len(lows) > len(highs):
         lows = [index for index in lows if _typical(table, index) > 31]
     if not (highs and lows):
         open_roles = (None, "pressure", "systolic", "rr", "time", "pulse")
         both = [i for i, role in enumerate(table.roles) if role in open_roles and _holds_both(table, i)]
-        in_mmhg = [index for index, text in enumerate(table.captions) if columns.says(columns.MMHG, text)]
+        in_mmhg = [
+            index
+            for index, text in enumerate(table.captions)
+            if columns.says(columns.MMHG, text) and not columns.says(f"{DERIVED} {columns.SUMMARY}", text)
+        ]
         if both:
-            highs = lows = usable(both)
-        elif len(in_mmhg) == 2 and not any(table.roles[index] for index in in_mmhg):
+            highs = lows = _without_summaries(table, both)
+        elif len(in_mmhg) == 2:
             low, high = sorted(in_mmhg, key=lambda index: _typical(table, index))
             highs, lows = [high], [low]
         elif not (highs or lows or table.has("pressure")):
@@ -124,19 +128,32 @@ def _groups(table: Table) -> list[Group]:
     if len(highs) > 1 and len({_owner(table.captions[index]) for index in highs}) > 1:
         raise Unreadable(f"has several sets of pressure columns, which may be several people's; {SETTLE}")
 
-    pulses = [index for index in usable(table.find("pulse")) if index not in highs] or [
-        index
-        for index, caption in enumerate(table.captions)
-        if table.roles[index] is None and columns.says(columns.PER_MINUTE, caption)
-    ]
-    if not pulses and (after := max(highs + lows) + 1) < len(table.roles):
-        unexplained = table.roles[after] is None and 40 <= _typical(table, after) <= 120
-        if unexplained and not columns.says("<kg> <lbs?> <ma[dp]> <sp_o weight mm_hg", table.captions[after]):
-            table.warnings.append(f"left out the column {table.names[after]!r}; if it is the pulse, {SETTLE}")
+    pulses = _pulses(table, highs + lows)
     if len(pulses) >= len(highs):
         return [Group(*each) for each in zip(highs, lows, pulses, strict=False)]
     following = {max((high for high in highs if high < pulse), default=None): pulse for pulse in pulses}
     return [Group(high, low, following.get(high)) for high, low in zip(highs, lows, strict=True)]
+
+
+def _pulses(table: Table, pressures: list[int]) -> list[int]:
+    unknown = [index for index, role in enumerate(table.roles) if role is None and index not in pressures]
+    named = _without_summaries(table, [index for index in table.find("pulse") if index not in pressures])
+    if found := named or [
+        index for index in unknown if columns.says(columns.PER_MINUTE, table.captions[index])
+    ]:
+        return found
+    after = max(pressures) + 1
+    if after not in unknown or table.names[after] == "-" or not 40 <= _typical(table, after) <= 120:
+        return []
+    if after == 4 and (table.zone_column == 1 or any(columns.says("tru_read", name) for name in table.names)):
+        return [after]  # Omron Connect, in a language whose word for it is not known here
+    if not columns.says(f"<kg> <lbs?> <sp_o weight mm_hg {DERIVED}", table.captions[after]):
+        table.warnings.append(f"left out the column {table.names[after]!r}; if it is the pulse, {SETTLE}")
+    return []
+
+
+def _without_summaries(table: Table, indices: list[int]) -> list[int]:
+    return [index for index in indices if not columns.says(columns.SUMMARY, table.names[index])] or indices
 
 
 def _flags(table: Table, name: str) -> list[bool | None]:

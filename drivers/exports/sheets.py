@@ -1,17 +1,18 @@
 """The one reader for tables, CSV or workbook, whoever wrote them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 
 from drivers.archives import File
 from drivers.exports import columns, grid
+from drivers.exports.accounts import JSON_LIST, read_json
 from drivers.exports.dates import Calendar
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.plain import read_plain
 from drivers.exports.pressure_table import SETTLE, as_diary, looks_like_pressures, read_pressures
-from drivers.exports.table import Table, Undated, find_tables
+from drivers.exports.table import WIDEST, Table, find_tables
 from drivers.readings import NO_SLOT, Pressure, Rank, Recording, Unknown, Unreadable
 
 MOST_READINGS = 200_000
@@ -21,40 +22,54 @@ LANGUAGE_HINTS = {"pl": "skurcz godzina", "cs": "systolick <cas>", "hr": "sistol
 Named = list[tuple[str, Pressure]]
 
 
-def read_tables(file: File, options: ReadOptions, *, only_pressures: bool = False) -> Iterator[Recording]:
+def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iterator[Recording]:
+    """`wary` is for the other files in an app's export: only pressures and cardiod's own tables are taken."""
     calendar = Calendar(options)
     by_sheet: dict[int, Named] = {}
     warnings: list[str] = []
-    trouble: Unreadable = Unknown("holds no table with columns that cardiod knows")
+    troubles: list[tuple[int, Unreadable]] = [(0, Unknown("holds no table with columns that cardiod knows"))]
     understood = False
-    for sheet, rows in enumerate(grid.sheets(file.open()), 1):
+    for sheet, rows in enumerate(_sheets(file), 1):
         for table in find_tables(rows, options.columns):
             if not table.rows:
-                understood |= table.has("systolic", "diastolic") or bool(table.find("date", "time", "stage"))
+                understood |= bool(table.find("date", "time", "stage")) and len(set(table.roles) - {None}) > 1
                 continue
             _take_hints(table, calendar)
             table = as_diary(table) if len(table.cells) < 2 or not table.names else table
             try:
                 if (pressures := read_pressures(table, calendar)) is not None:
                     by_sheet.setdefault(sheet, []).extend(pressures)
-                elif only_pressures:
+                elif wary and table.names[:1] not in (["time"], ["date"], ["start"]):
                     break
                 elif recording := read_plain(table, calendar):
                     understood = True
                     yield recording
                 elif looks_like_pressures(table):
-                    trouble = Unknown(f"cannot tell which columns hold the pressures; {SETTLE}")
-            except Undated as error:  # such as a summary above the readings
-                trouble = error
-                warnings.append(f"left out the table at row {table.lines[0]}, which {error}")
+                    raise Unknown(f"does not say which columns hold the pressures; {SETTLE}")
+            except Unreadable as error:
+                # A summary above the readings, or a section about something else, must not cost the rest.
+                if table.find("systolic", "pressure") and not isinstance(error, Unknown):
+                    raise
+                troubles.append((len(table.rows), error))
+                table.warnings = [f"left out the table at row {table.lines[0]}: {error}"]
+            warnings += table.warnings
             if sum(map(len, by_sheet.values())) > MOST_READINGS:
                 raise Unreadable(f"holds more than the limit of {MOST_READINGS:,} pressure readings")
-            warnings += table.warnings
     if not (understood or by_sheet):
-        raise trouble
+        raise max(troubles, key=lambda each: each[0])[1]
     recording = _by_user(by_sheet)
     recording.warnings = list(dict.fromkeys(warnings))[:20]
     yield recording
+
+
+def _sheets(file: File) -> Iterable[Iterable[grid.Row]]:
+    """A JSON list of objects, as `export` writes it, is a table too."""
+    if not JSON_LIST.match(file.head):
+        return grid.sheets(file.open())
+    objects = read_json(file, list[dict[str, object]])
+    names = list(dict.fromkeys(name for each in objects for name in each))[:WIDEST] or ["date", "steps"]
+    cells = (["" if each.get(name) is None else str(each[name]) for name in names] for each in objects)
+    return [chain([names], cells)]
 
 
 def _take_hints(table: Table, calendar: Calendar) -> None:

@@ -19,11 +19,8 @@ BLOCK_ROWS = 50_000
 WIDEST = 300
 SAMPLE = 40
 DATA = re.compile(r"\s*[-+']?\d(\d|[.,:/]\d|\s*$)")
+ZONE_NAME = re.compile(r"[A-Z][a-z]+/[A-Z][\w/-]+")
 NOTHING = {"", "-", "--", "–", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a"}
-
-
-class Undated(Unknown):
-    """A table without dates."""
 
 
 @dataclass
@@ -86,8 +83,8 @@ class Table:
             if dates and len(dates) >= len(cells) / 2 - 1:
                 return index
         if cells := next(filter(None, map(self.sample, named)), []):
-            raise Undated(f"has {cells[0][:40]!r} where a date with a year belongs")
-        raise Undated("has no column of dates")
+            raise Unknown(f"has {cells[0][:40]!r} where a date with a year belongs")
+        raise Unknown("has no column of dates")
 
     @cached_property
     def clock_columns(self) -> list[int]:
@@ -108,6 +105,14 @@ class Table:
         return [index for index in exact if self.roles[index]] or exact[:1] or found[:1] or named[:1]
 
     @cached_property
+    def zone_column(self) -> int | None:
+        """Names like Asia/Seoul show what they are, whatever the header's language."""
+        for index in range(len(self.roles)):
+            if any(ZONE_NAME.fullmatch(cell) and read_zone(cell) for cell in self.sample(index)[:1]):
+                return index
+        return next(iter(self.find("zone")), None)
+
+    @cached_property
     def zone(self) -> tzinfo | None:
         """A header may say that its times are UTC."""
         captions = [self.captions[index] for index in [self.date_column, *self.clock_columns]]
@@ -119,18 +124,23 @@ class Table:
         """Each row's time. Where only the day is known, `hour` stands in, with a warning."""
         days, stamps = self.cells[self.date_column], calendar.stamps(self.cells[self.date_column])
         clocks = self.cells[clock] if clock is not None else [""] * len(days)
+        places = self.cells[self.zone_column] if self.zone_column is not None else [""] * len(days)
+        if odd := sorted(
+            place for place in set(places) if fold(place) not in NOTHING and not read_zone(place)
+        ):
+            self.warnings.append(f"took the person's own zone in place of {odd[0][:40]!r}")
         timed = clock is None and any(isinstance(stamp, datetime) for stamp in stamps)
         found: list[datetime | None] = []
         rough: list[int] = []
         above: date | None = None
-        for row, (stamp, cell, place) in enumerate(zip(stamps, clocks, self.column("zone"), strict=True)):
+        for row, (stamp, cell, place) in enumerate(zip(stamps, clocks, places, strict=True)):
             if cell.strip() and days[row].strip() in ("", '"'):
                 stamp = above  # people write the date once for the day
-            above, zone = stamp, read_zone(place) if place.strip() else self.zone
+            above, zone = stamp, read_zone(place) or self.zone
             if stamp and (exact := read_clock(cell)) is not None:
                 stated = stamp.tzinfo if isinstance(stamp, datetime) and stamp.tzinfo is not UTC else None
                 stamp = datetime.combine(stamp, exact, exact.tzinfo or stated)
-            elif any(map(str.isdecimal, cell)) or (zone is None and fold(place) not in NOTHING):
+            elif any(map(str.isdecimal, cell)):
                 stamp = None
             elif stamp and not isinstance(stamp, datetime) and not timed:  # spreadsheets drop a time of 0:00
                 stamp = datetime.combine(stamp, time(columns.hour_meant(cell) or hour or 12))

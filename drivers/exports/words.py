@@ -36,7 +36,9 @@ def months(phrases: Collection[Words], language: str | None) -> dict[Words, int]
     readings = []
     for each in dict.fromkeys(filter(None, [language, *LANGUAGES])):
         found = {phrase: month for phrase in phrases if (month := _month(phrase, each))}
-        if len(found) == len(phrases) and each in (language, "en"):
+        # In "mar, 1 abr", English would take Tuesday for March.
+        plain_english = each == "en" and all(_month(phrase[-1:], "en") for phrase in phrases)
+        if len(found) == len(phrases) and (each == language or plain_english):
             return found
         readings.append((each, found))
     first, best = max(readings, key=lambda reading: len(reading[1]))

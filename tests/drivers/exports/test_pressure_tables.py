@@ -51,6 +51,8 @@ def workbook(*sheets):
         ("Datum;Uhrzeit;Systolisch (mmHg);Diastolisch (mmHg);Puls (Schläge/min)", "cp1252"),
         ("Date;Heure;Systolique (mmHg);Diastolique (mmHg);Fréquence cardiaque", "cp1252"),
         ("Día;Hora;Sistólica;Diastólica;Pulsaciones", "cp1252"),
+        ("Data;Ora;Pressione max;Pressione min;FC;Note utente", "ascii"),
+        ("Qq;Ww;Ee (mmHg);Rr (mmHg);Tt (x);TruRead", "ascii"),
         ("Dia;Hora;SIS;DIA;FC", "ascii"),
         ("Data;Ora;Pressione (massima);Pressione (minima);Battiti", "ascii"),
         ("Datum;Tijd;Bovendruk;Onderdruk;Hartslag", "ascii"),
@@ -116,6 +118,7 @@ def test_dates(first, second):
     "table",
     [
         "When,BP,Pulse\n2025-03-04 07:05,131/84,62 bpm\n2025-03-14 20:30,122 / 79 mmHg,70",
+        "Q,W,E(mmHg),R(mmHg),T\n2025/03/04 15:05,Asia/Seoul,131,84,62\n2025/03/14 19:30,UTC,122,79,70",
         "Datum;RR\n4.3.2025 7:05;131/84/62\n14.3.2025 20:30;122/79 (70)",
         "4 March 2025 7:05  131/84 62\nfelt dizzy\n14 March 2025 20:30 - 122/79, pulse 70",
         "2025-03-04,07:05,131/84,62\n2025-03-14,20:30,122/79,70",

@@ -45,16 +45,17 @@ def test_sample_gives_its_expected_values(reference, cli, store, tmp_path, name,
     ]
 
 
+@pytest.mark.parametrize("form", ["csv", "json"])
 @pytest.mark.parametrize(
     "name",
     ["exports/apple_export.zip", "exports/omron_quoted_en.csv", "exports/withings", "bp", "fit/monitoring"],
 )
-def test_importing_an_export_changes_nothing_and_a_new_person_gets_the_same(reference, cli, tmp_path, name):
+def test_an_export_changes_nothing_and_gives_a_new_person_the_same(reference, cli, tmp_path, name, form):
     cli("import", *(sorted(reference.glob("bp/person-03*")) if name == "bp" else [reference / name]))
     before = {kind: cli("export", kind).stdout for kind in KINDS}
     (folder := tmp_path / "exported").mkdir()
-    for kind, text in before.items():
-        (folder / f"{kind}.csv").write_text(text)
+    for kind in KINDS:
+        (folder / f"{kind}.{form}").write_text(cli("export", kind, "--format", form).stdout)
     cli("person", "add", "other")
     for person in ("me", "other"):
         summary = cli.json("import", folder, "--person", person)
