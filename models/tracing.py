@@ -42,7 +42,11 @@ def _messages() -> Any:
 
 
 proto = _messages()
-ELEMENT_TYPES = {"float32": proto.TensorProto.FLOAT, "float64": proto.TensorProto.DOUBLE, "int64": proto.TensorProto.INT64}
+ELEMENT_TYPES = {
+    "float32": proto.TensorProto.FLOAT,
+    "float64": proto.TensorProto.DOUBLE,
+    "int64": proto.TensorProto.INT64,
+}
 
 
 @dataclass
@@ -60,7 +64,9 @@ class Graph:
     def _constant(self, value: Any) -> str:
         array, name = np.asarray(value), f"constant_{len(self.constants)}"
         kind = ELEMENT_TYPES[array.dtype.name]
-        self.constants.append(proto.TensorProto(name=name, dims=array.shape, data_type=kind, raw_data=array.tobytes()))
+        self.constants.append(
+            proto.TensorProto(name=name, dims=array.shape, data_type=kind, raw_data=array.tobytes())
+        )
         return name
 
 
@@ -98,16 +104,22 @@ def trace(
     graph = Graph()
     results = formula(**{name: Tensor(graph, name) for name in shapes})
     graph.nodes += [
-        proto.NodeProto(op_type="Identity", input=[tensor.name], output=[name]) for name, tensor in results.items()
+        proto.NodeProto(op_type="Identity", input=[tensor.name], output=[name])
+        for name, tensor in results.items()
     ]
     whole = proto.GraphProto(
         name="cardiod",
         node=graph.nodes,
         initializer=graph.constants,
-        input=[_doubles(name, [{"dim_param": "n"}, *({"dim_value": n} for n in shape)]) for name, shape in shapes.items()],
+        input=[
+            _doubles(name, [{"dim_param": "n"}, *({"dim_value": n} for n in shape)])
+            for name, shape in shapes.items()
+        ],
         output=[_doubles(name, [{}] * ranks[name] if ranks else None) for name in results],
     )
-    model = proto.ModelProto(ir_version=IR_VERSION, opset_import=[{"version": OPSET}], producer_name="cardiod", graph=whole)
+    model = proto.ModelProto(
+        ir_version=IR_VERSION, opset_import=[{"version": OPSET}], producer_name="cardiod", graph=whole
+    )
     if not ranks:
         import onnx
 
@@ -117,7 +129,9 @@ def trace(
 
 def _doubles(name: str, dimensions: list[Any] | None) -> Any:
     shape = None if dimensions is None else {"dim": dimensions}
-    return proto.ValueInfoProto(name=name, type={"tensor_type": {"elem_type": ELEMENT_TYPES["float64"], "shape": shape}})
+    return proto.ValueInfoProto(
+        name=name, type={"tensor_type": {"elem_type": ELEMENT_TYPES["float64"], "shape": shape}}
+    )
 
 
 def _attribute(name: str, value: int | list[int]) -> Any:

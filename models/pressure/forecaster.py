@@ -18,7 +18,7 @@ from models.pressure.sittings import DAY, HOUR, PRESSURES, Sittings, calendar
 
 # Very active minutes are left out: they rest on a maximum heart rate, which later data revises.
 HABITS = [key for key in habits.HABITS if key[0] != "very_active"]
-HABIT_ODDS = 0.5
+HABIT_ODDS = 1.0  # the prior odds that one of them matters
 WEEKEND_SD = 0.2
 USUAL_SITTINGS = 30
 NARROWEST_MMHG = 1.0  # cuffs round

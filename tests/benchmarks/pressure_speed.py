@@ -50,7 +50,9 @@ def prepare(folder):
     from tests.support.logs import write_virtual
 
     subject = watch_wearer(7, 3)
-    known = {key: values for key, values in subject.features(features.ALL).items() if np.isfinite(values).any()}
+    known = {
+        key: values for key, values in subject.features(features.ALL).items() if np.isfinite(values).any()
+    }
     (folder / "table").write_bytes(pickle.dumps((subject.sittings, known)))
     for package in ("agent", "drivers", "models"):  # as an installation does
         compileall.compile_dir(package, quiet=1)

@@ -163,3 +163,13 @@ def test_explain_ranks_directs_and_warns(cli, tmp_path, small_forests):
     assert "steps" not in {each["factor"] for each in cli.json("explain", *at)["top_factors"]}
     cli("person", "set", "--pregnant")
     assert cli.json("explain", *at)["top_factors"] == []
+
+
+def test_evaluate_gives_what_forecast_gave_for_sittings_in_the_middle_of_a_night(cli, tmp_path):
+    person = virtual_person(2, 8, "sleep_duration", days=22)
+    folder = write_virtual(tmp_path / "files", person)
+    (folder / "minutes.csv").unlink()
+    times = person.midnights[-3:] + 4 * HOUR
+    write_pressures(folder / "at_night.csv", times, [(125, 80)] * 3)
+    cli("import", folder)
+    assert_forecast_agrees(cli, cli.json(*QUICK)["sittings"][-9:])
