@@ -35,7 +35,7 @@ def print_phase_errors(tests):
         ]
         same = [(phase_of(a) == phase_of(b)).mean() for a, b in zip(tests, bare, strict=True)]
         print(
-            f"without {sorted(hidden)}: same phase {np.mean(same):.2f}, same for recovery {np.mean(agree):.2f}"
+            f"without {sorted(hidden)}: same phase {np.mean(same):.2f}, recovery alone {np.mean(agree):.2f}"
         )
 
 
