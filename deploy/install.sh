@@ -109,8 +109,9 @@ install_packages() {
     done
     if ((${#missing[@]})); then
         step "Installing ${missing[*]}"
-        apt-get update -qq
-        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+        apt-get update -qq </dev/null
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+            </dev/null >/dev/null
     fi
 }
 

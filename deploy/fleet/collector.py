@@ -21,6 +21,8 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 log = logging.getLogger("collector")
 
 KEEPALIVE_S, RETRY_S = 15, 1
+# Once NATS 2.9 has reloaded its configuration, it keeps the connection but delivers only to the next one.
+RENEW_S = 120
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
@@ -68,7 +70,7 @@ def keep(database: sqlite3.Connection, topic: str, payload: bytes) -> None:
 
 
 def collect(database: sqlite3.Connection, url: str, password: str, authority: str | None) -> None:
-    """Runs until the connection to this node is lost."""
+    """Runs until the connection to this node is lost, or is due to be renewed."""
     ((client_id,),) = database.execute("SELECT client_id FROM session")
     client = Client(CallbackAPIVersion.VERSION2, client_id, False, protocol=MQTTv311, manual_ack=True)
     client.username_pw_set("collector", password)
@@ -85,15 +87,17 @@ def collect(database: sqlite3.Connection, url: str, password: str, authority: st
         log.info("Collecting from %s", url)
 
     def received(_client: Client, _data: object, message: MQTTMessage) -> None:
-        keep(database, message.topic, message.payload)
+        keep(database, message.topic, bytes(message.payload))
         client.ack(message.mid, message.qos)
 
     client.on_connect, client.on_subscribe, client.on_message = connected, subscribed, received
     address = urlsplit(url)
     client.connect(address.hostname or "", address.port or 8883, KEEPALIVE_S)
-    while client.loop() == MQTTErrorCode.MQTT_ERR_SUCCESS:
-        pass
-    raise ConnectionError("the connection ended")
+    renewal = time.monotonic() + RENEW_S
+    while time.monotonic() < renewal:
+        if client.loop() != MQTTErrorCode.MQTT_ERR_SUCCESS:
+            raise ConnectionError("the connection ended")
+    client.disconnect()
 
 
 def main() -> None:

@@ -84,9 +84,15 @@ def install(root, broker):
     subprocess.run(["mosquitto_passwd", "-b", "-c", passwords, "anna", PASSWORD], check=True)
     broker.start(f"password_file {passwords}")
     port = free_port()
-    options = f"--broker 127.0.0.1:{broker.port} --broker-user anna --page {port} --backup-dir /mnt/stick"
-    said = root(f"{INSTALL} {options}", CARDIOD_MQTT_PASSWORD=PASSWORD)
-    assert "accepts the connection" in said
+    answers = [
+        line for typed in ("mistyped", PASSWORD) for line in (f"127.0.0.1:{broker.port}", "anna", typed)
+    ]
+    said = root(
+        f"""mount -t devpts -o newinstance devpts /dev/pts; ln -sf pts/ptmx /dev/ptmx
+        echo "$ANSWERS" | script -qec '{INSTALL} --page {port} --backup-dir /mnt/stick' /dev/null""",
+        ANSWERS="\n".join(answers),
+    )
+    assert said.index("Not authorized") < said.index("accepts the connection")
     assert root.settings["mqtt"] == {"url": broker.url, "user": "anna", "password": PASSWORD}
     assert f":{port}/" in said
     assert root.settings["web"]["password"] in said
@@ -120,7 +126,7 @@ def upgrade(root):
     before, program = root.settings, root("readlink /opt/cardiod/current")
     root(INSTALL, status=1, PIP_NO_INDEX="1")
     assert root("echo /opt/cardiod/release-*") == program, "a failed upgrade must leave the old version"
-    root(INSTALL)
+    root(f"{INSTALL} --broker {before['mqtt']['url']} --broker-user anna", CARDIOD_MQTT_PASSWORD=PASSWORD)
     assert root("echo /opt/cardiod/release-*") == root("readlink /opt/cardiod/current") != program
     assert root.settings == before
     assert root.pressures() == [121, 122, 123]
