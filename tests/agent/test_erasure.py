@@ -79,3 +79,12 @@ def test_the_only_persons_loose_files_do_not_pass_to_the_next(store, person, tmp
     (tmp_path / "data/inbox/export.zip").write_bytes(b"not yet imported")
     erase(store, load_settings(), person)
     assert list((tmp_path / "data/inbox").iterdir()) == []
+
+
+def test_beside_the_daemon_the_broker_and_the_files_forget_them(cli, store, leaver, subscriber, daemon):
+    cli("bp", "add", 187, 97, "--person", "quirinia")
+    daemon.start()
+    subscriber.wait("quirinia/forecast")
+    assert erase(store, load_settings(), leaver) == []
+    subscriber.wait("quirinia/forecast", where=lambda payload: payload == "")
+    assert not [path for path in store.folder.glob("cardiod.db*") if b"Quirinia" in contents(path)]
