@@ -15,7 +15,7 @@ from agent.store.database import Store
 from agent.store.people import Person
 from drivers.readings import Recording
 
-LONGEST_TURN_S = 0.05
+LONGEST_TURN_S = 0.03
 BREATH_S = 0.001  # the lock is not fair: whoever waits needs a moment to wake and take it
 MOST_WAITING = 20_000  # values
 

@@ -21,7 +21,7 @@ from drivers.zones import offsets_at
 # Some versions of iOS wrote a broken DTD, control characters, and workouts with an attribute twice.
 # Only the wanted tags reach the XML parser, which also spares it most of the file.
 WANTED = re.compile(
-    rb"""<(?:Record|Correlation)\s(?:[^<]*?\s)??type="HK(?:Quantity|Category|Correlation)TypeIdentifier
+    rb"""<(?:Record|Correlation)\s(?:(?!type=)[^<]*?\s)?type="HK(?:Quantity|Category|Correlation)TypeIdentifier
     (?:HeartRate|StepCount|FlightsClimbed|RestingHeartRate|SleepAnalysis|BloodPressure\w*)"(?:[^<]*")?""",
     re.VERBOSE,
 )

@@ -41,9 +41,11 @@ POSITIVE = """<(1|true|yes|y|x|ja|oui|si|sim|tak|ano|igen|da|kylla|evet|wahr|vra
 
 # The first that fits. A name is matched without what it has in brackets, but for the two pressures.
 MEANINGS = {
+    "pressure": """^(bp|blood_pressure|blutdruck|bloeddruk|pressione|血压|血圧)$ ^tension(_arterielle)?$
+        ^presion_arterial$""",
     "oxygen": "<v_o2 <v_co2",
-    "irregular": """irregul irregol <ihb> arr?h?[yi]th?m unregelm onregelm oregelb uregelm nieregul
-        nepravid epasaann duzensiz аритм нерегул 不規則 不规则 不整 不齐 불규칙""",
+    "irregular": """rhythmusstor irregul irregol <ihb> arr?h?[yi]th?m unregelm onregelm oregelb uregelm
+        nieregul nepravid epasaann duzensiz аритм нерегул 不規則 不规则 不整 不齐 불규칙""",
     "movement": """<mov> movement beweg movimi?ento mouvement <rorelse kroppsrorelse <ruch <pohyb <liike
         hareket движен 体動 体动 움직임""",
     "loose_cuff": "^loose_cuff$",
@@ -91,6 +93,8 @@ def meaning(name: str) -> str | None:
     high, low = says(SYSTOLIC, name), says(DIASTOLIC, name)
     if (high or low) and not says(PULSE, name):
         return "pressure" if high and low else "systolic" if high else "diastolic"
+    if re.search(r"[(\[](min|max)[)\]]", fold(name)) and says(PULSE, name):
+        return "other"
     bare = re.sub(r"[(\[\uff08].*", "", name) or name
     return next((role for role, words in MEANINGS.items() if says(words, bare)), None)
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -20,6 +20,7 @@ YEARS = range(1971, 2100)
 BUDDHIST_ERA = 543
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 ISO = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|[+-]\d\d:?\d\d)?")
+DAY_AND_CLOCK = re.compile(r"([\d./-]{6,10}) (\d\d?:\d\d(?::\d\d)?(?: [AP]M)?)")  # both halves repeat
 CLOCK = re.compile(
     r"""(?<![\d:])(\d\d?)(?:\s*[:h时時시]\s*(\d\d)(?:[:分분]\s*(\d\d(?:[.,]\d+)?))?
     |(?<![./-]\d)(?<![./-]\d\d)\.(\d\d)(?:\.(\d\d))?(?=\s*(?:[ap]\.?\s?m\.?|uhr|h)?$)
@@ -51,7 +52,12 @@ class Calendar:
 
     def stamps(self, cells: Sequence[str]) -> list[date | None]:
         """A `datetime` where the cell has a time of day, with a zone if it has one."""
-        spelled = {cell: spelling for cell in dict.fromkeys(cells) if (spelling := spell(cell))}
+        parts = [found.groups() if (found := DAY_AND_CLOCK.fullmatch(cell)) else (cell, "") for cell in cells]
+        days = self._days(dict.fromkeys(day for day, _ in parts))
+        return [_at(days.get(day), clock) if clock else days.get(day) for day, clock in parts]
+
+    def _days(self, cells: Iterable[str]) -> dict[str, date]:
+        spelled = {cell: spelling for cell in cells if (spelling := spell(cell))}
         named = {each.words for each in spelled.values() if len(each.numbers) == 2}
         month_of = months(named, self.language) if named else {}
         order = self._order({c: s for c, s in spelled.items() if len(s.numbers) == 3 and not s.order})
@@ -64,7 +70,7 @@ class Calendar:
                 day = _date((first, month_of.get(each.words, 0), last), "ymd" if first > 31 else "dmy")
             if day:
                 found[cell] = day if each.clock is None else datetime.combine(day, each.clock)
-        return [found.get(cell) for cell in cells]
+        return found
 
     def moment(self, stamp: date, zone: tzinfo | None = None) -> datetime:
         """UTC says nothing of the local clock, so such a time is moved to the person's zone."""
@@ -172,6 +178,7 @@ def read_clock(cell: str) -> time | None:
     text = fold(cell).lstrip("'")
     if re.fullmatch(r"0([.,](\d|\d{3,}|[27]5|[6-9]\d))?", text):
         return (datetime.min + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))).time()
+    text = re.sub(r"^(\d\d?:\d\d)\s*[-–]\s*\d\d?:\d\d$", r"\1", text)  # from and to, not an offset
     text = re.sub(r"^(\d\d?),?(\d\d)(?=\s*([ap]m)?$)", r"\1:\2", text)
     found = CLOCK.search(text)
     parts = found and _clock(text, found)
@@ -189,12 +196,17 @@ def read_zone(cell: str) -> tzinfo | None:
         return None
 
 
+def _at(day: date | None, clock: str) -> datetime | None:
+    exact = read_clock(clock)
+    return datetime.combine(day, exact) if day and exact is not None else None
+
+
 def _clock(text: str, found: re.Match[str]) -> tuple[time, str] | None:
     """The time of day, and the text that is left for the date."""
     before, after = re.sub(r"(?<=\d)t$", "", text[: found.start()]), text[found.end() :]
     zone = None
     if offset := OFFSET.search(after) if not re.search(r"\d[-/.]\d+[-/.]\d", after) else None:
-        zone, after = _offset(offset), after[: offset.start()]
+        zone, after = _offset(offset), f"{after[: offset.start()]} {after[offset.end() :]}"
     hour, minute = int(found[1]), int(found[2] or found[4] or 0)
     seconds = float((found[3] or found[5] or "0").replace(",", "."))
     beside = words_of(re.split(r"\d", after)[0]), words_of(re.split(r"\d", before)[-1])

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from drivers.exports import grid
-from drivers.exports.dates import Calendar, as_arrays
+from drivers.exports.dates import Calendar, as_arrays, spell
 from drivers.exports.table import Table
 from drivers.exports.words import fold
 from drivers.readings import (
@@ -36,7 +36,7 @@ def read_plain(table: Table, calendar: Calendar) -> Recording | None:
         recording.sleep = _stages(table, calendar)
     elif table.has("oxygen") or not (table.find("date", "time") and table.find(*DAILY, *BY_MINUTE, "rr")):
         return None
-    elif _is_daily(table, calendar):
+    elif _is_daily(table):
         if not table.find(*DAILY):
             raise Unreadable("has no times of day")
         recording.days = _days(table, calendar)
@@ -56,14 +56,15 @@ def read_plain(table: Table, calendar: Calendar) -> Recording | None:
     return recording
 
 
-def _is_daily(table: Table, calendar: Calendar) -> bool:
+def _is_daily(table: Table) -> bool:
     if table.clock_columns:
         return False
-    stamps = list(filter(None, calendar.stamps(table.cells[table.date_column][:3000])))
-    if all(not isinstance(stamp, datetime) or stamp.time() == time() for stamp in stamps):
-        return table.roles[table.date_column] == "date" or len(stamps) > 1 or not table.find("pulse", "rr")
-    one_a_day = len({stamp.toordinal() for stamp in stamps}) == len(stamps)
-    return one_a_day and table.roles[table.date_column] == "date" and bool(table.find(*DAILY))
+    spelled = list(filter(None, map(spell, table.cells[table.date_column][:100])))
+    named_date = table.roles[table.date_column] == "date"
+    if all(each.clock is None or each.clock.replace(tzinfo=None) == time() for each in spelled):
+        return named_date or len(spelled) > 1 or not any(each.clock for each in spelled)
+    one_a_day = len({(each.numbers, each.words) for each in spelled}) == len(spelled)
+    return one_a_day and named_date and bool(table.find(*DAILY))
 
 
 def _timed(table: Table, calendar: Calendar) -> tuple[Floats, Ints, Ints]:

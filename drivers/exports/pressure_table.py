@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isnan, nan
 
@@ -24,6 +25,7 @@ CELL, LINE = (
 # What may tell one person's sets of columns apart. Any other word might be a name.
 REPEATS = """<(first|second|third|1st|2nd|3rd|left|right|links|rechts|l|r|arm|reading|messung|mesure|bp)>
     blood pressure blutdruck"""
+SWALLOWED_ROW = re.compile(r"\n.{6,40}[,;\t]\d{2,3}[,;\t/]\d{2,3}\b")
 DERIVED = "<ma[dp]> <pp> <puls arteri"
 SETTLE = "name them in order, as in --columns date,time,systolic,diastolic,pulse (- skips a column)"
 
@@ -42,18 +44,25 @@ def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure
     groups = _groups(table)
     if not groups:
         return None
+    for line, cells in zip(table.lines, table.rows, strict=True):
+        if any("\n" in cell and SWALLOWED_ROW.search(cell) for cell in cells):
+            raise Unreadable(f"a quotation mark in row {line} is never closed, which hides the rows below it")
     found: list[tuple[str, Pressure]] = []
     taken, undated = set(), Counter[tuple[float, float]]()
     flags = {name: _flags(table, name) for name in FLAGS if table.has(name)}
     users, days = table.column("user"), table.cells[table.date_column]
     for group in groups:
-        hour = columns.hour_meant(table.captions[group.high])
+        hour = columns.hour_meant((table.captions if len(groups) > 1 else table.names)[group.high])
         clock = _clock_for(table, group, len(groups))
         moments = table.moments(calendar, clock, hour)
         if not any(moments) and any(map(str.strip, days)):
-            raise Unreadable(f"cannot read the date and time in row {table.lines[0]}: {table.rows[0][:3]}")
+            raise Unreadable(
+                f"cannot read the date and time in row {table.lines[0]}: {' '.join(table.rows[0][:2])[:60]!r}"
+            )
         for row, (systolic, diastolic, pulse) in enumerate(_values(table, group).tolist()):
-            timeless = not days[row].strip() and (clock is None or not table.cells[clock][row].strip())
+            timeless = not (
+                moments[row] or days[row].strip() or (clock is not None and table.cells[clock][row].strip())
+            )
             if moments[row] is None and (not timeless or columns.says(columns.SUMMARY, str(table.rows[row]))):
                 continue
             undated[systolic, diastolic] += timeless
@@ -84,7 +93,7 @@ def as_diary(table: Table) -> Table:
     found = [LINE.match(fold(" ".join(row))[:200]) for row in table.rows]
     if sum(map(bool, found)) <= len(found) / 2:
         return table
-    rows = [
+    rows: list[Sequence[str]] = [
         [each[1], f"{each[2]}/{each[3]}", each[4] or ""] if each else [" ".join(row)]
         for each, row in zip(found, table.rows, strict=True)
     ]
@@ -94,9 +103,13 @@ def as_diary(table: Table) -> Table:
 
 
 def looks_like_pressures(table: Table) -> bool:
-    typical = [_typical(table, index) for index in range(len(table.cells))]
+    """For columns whose names say nothing. Beside them, a pulse is no series of heart rates."""
+    if table.find("steps", "floors", "speed", "rr", "stage", "asleep_minutes"):
+        return False
+    roles = table.roles + [None] * (len(table.cells) - len(table.roles))
+    typical = [_typical(table, index) for index, role in enumerate(roles) if role is None]
     dated = any(re.search(r"\d[-/.]\d+[-/.]\d|\D \d{4}", cell) for cell in table.rows[0])
-    return dated and any(95 <= each <= 190 for each in typical) and any(50 <= each < 110 for each in typical)
+    return dated and any(95 <= high <= 190 and 50 <= low <= high - 20 for high in typical for low in typical)
 
 
 def _groups(table: Table) -> list[Group]:
@@ -193,7 +206,7 @@ def _values(table: Table, group: Group) -> Floats:
 def _holds_both(table: Table, index: int) -> bool:
     cells = table.sample(index)
     found = filter(None, (CELL.match(fold(cell)) for cell in cells))
-    return sum(int(each[1]) > max(int(each[2]), 59) for each in found) > len(cells) / 2
+    return sum(int(each[1]) > max(int(each[2]), 59) for each in found) > len(cells) / 3
 
 
 def _typical(table: Table, index: int) -> float:

@@ -12,7 +12,7 @@ from drivers.exports.dates import Calendar
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.plain import read_plain
 from drivers.exports.pressure_table import SETTLE, as_diary, looks_like_pressures, read_pressures
-from drivers.exports.table import WIDEST, Table, find_tables
+from drivers.exports.table import BLOCK_ROWS, WIDEST, Table, find_tables
 from drivers.readings import NO_SLOT, Pressure, Rank, Recording, Unknown, Unreadable
 
 MOST_READINGS = 200_000
@@ -41,14 +41,15 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
                     by_sheet.setdefault(sheet, []).extend(pressures)
                 elif wary and table.names[:1] not in (["time"], ["date"], ["start"]):
                     break
+                elif looks_like_pressures(table):
+                    raise Unknown(f"does not say which columns hold the pressures; {SETTLE}")
                 elif recording := read_plain(table, calendar):
                     understood = True
                     yield recording
-                elif looks_like_pressures(table):
-                    raise Unknown(f"does not say which columns hold the pressures; {SETTLE}")
             except Unreadable as error:
                 # A summary above the readings, or a section about something else, must not cost the rest.
-                if table.find("systolic", "pressure") and not isinstance(error, Unknown):
+                matters = table.find("systolic", "pressure") or len(table.rows) == BLOCK_ROWS
+                if matters and not isinstance(error, Unknown):
                     raise
                 troubles.append((len(table.rows), error))
                 table.warnings = [f"left out the table at row {table.lines[0]}: {error}"]
@@ -65,11 +66,16 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
 def _sheets(file: File) -> Iterable[Iterable[grid.Row]]:
     """A JSON list of objects, as `export` writes it, is a table too."""
     if not JSON_LIST.match(file.head):
-        return grid.sheets(file.open())
+        return (map(_aligned, rows) for rows in grid.sheets(file.open()))
     objects = read_json(file, list[dict[str, object]])
     names = list(dict.fromkeys(name for each in objects for name in each))[:WIDEST] or ["date", "steps"]
     cells = (["" if each.get(name) is None else str(each[name]) for name in names] for each in objects)
     return [chain([names], cells)]
+
+
+def _aligned(row: grid.Row) -> grid.Row:
+    """Columns that someone lined up with spaces."""
+    return cells if len(row) == 1 and len(cells := re.split(" {2,}", row[0].strip())) > 2 else row
 
 
 def _take_hints(table: Table, calendar: Calendar) -> None:

@@ -19,6 +19,7 @@ BLOCK_ROWS = 50_000
 WIDEST = 300
 SAMPLE = 40
 DATA = re.compile(r"\s*[-+']?\d(\d|[.,:/]\d|\s*$)")
+HALF = re.compile(r"\s*[ap]\.?m\.?\s*$", re.IGNORECASE)
 ZONE_NAME = re.compile(r"[A-Z][a-z]+/[A-Z][\w/-]+")
 NOTHING = {"", "-", "--", "–", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a"}
 
@@ -30,7 +31,7 @@ class Table:
     names: list[str]
     captions: list[str]
     roles: list[str | None]
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Sequence[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -90,19 +91,26 @@ class Table:
     def clock_columns(self) -> list[int]:
         def holds_clocks(index: int) -> bool:
             cells, named = self.sample(index), self.roles[index] is not None
-            clocks = [
-                cell
-                for cell in cells
-                if ((named or ":" in cell) and read_clock(cell) is not None)
-                or (len(cell) < 16 and columns.hour_meant(cell))
-            ]
-            return len(clocks) > len(cells) / 2
+            return (
+                sum(read_clock(cell) is not None for cell in cells if named or ":" in cell) > len(cells) / 2
+            )
 
+        spelled = filter(None, map(spell, self.sample(self.date_column)))
+        if any(each.clock and (each.clock.hour or each.clock.minute) for each in spelled):
+            return []
         others = [index for index, role in enumerate(self.roles) if role in ("time", "date", None)]
         found = [index for index in others if index != self.date_column and holds_clocks(index)]
         named = [index for index in self.find("time") if index != self.date_column and self.sample(index)]
-        exact = [index for index in found if any(read_clock(cell) is not None for cell in self.sample(index))]
-        return [index for index in exact if self.roles[index]] or exact[:1] or found[:1] or named[:1]
+        return [index for index in found if self.roles[index]] or found[:1] or named[:1]
+
+    @cached_property
+    def periods(self) -> Sequence[str]:
+        """A column of words like "morning" or "PM"."""
+        for index in range(len(self.roles)):
+            cells = self.sample(index)
+            if sum(len(cell) < 16 and bool(columns.hour_meant(cell)) for cell in cells) > len(cells) / 2:
+                return self.cells[index]
+        return [""] * len(self.rows)
 
     @cached_property
     def zone_column(self) -> int | None:
@@ -130,20 +138,28 @@ class Table:
         ):
             self.warnings.append(f"took the person's own zone in place of {odd[0][:40]!r}")
         timed = clock is None and any(isinstance(stamp, datetime) for stamp in stamps)
+        twelve_hours = all(re.fullmatch(r"\s*((\d|1[012])[:.]\d\d)?\s*", cell) for cell in clocks)
         found: list[datetime | None] = []
         rough: list[int] = []
         above: date | None = None
         for row, (stamp, cell, place) in enumerate(zip(stamps, clocks, places, strict=True)):
-            if cell.strip() and days[row].strip() in ("", '"'):
+            if (cell.strip() or self.periods[row]) and days[row].strip() in ("", '"'):
                 stamp = above  # people write the date once for the day
             above, zone = stamp, read_zone(place) or self.zone
-            if stamp and (exact := read_clock(cell)) is not None:
+            period = self.periods[row]
+            meant = (period and columns.hour_meant(period)) or hour
+            if (
+                stamp
+                and (exact := read_clock(f"{cell} {period}" if HALF.match(period) else cell)) is not None
+            ):
+                if meant and meant > 12 and max(meant - 15, 1) <= exact.hour < 12 and twelve_hours:
+                    exact = exact.replace(hour=exact.hour + 12)  # 8:00 in the evening
                 stated = stamp.tzinfo if isinstance(stamp, datetime) and stamp.tzinfo is not UTC else None
                 stamp = datetime.combine(stamp, exact, exact.tzinfo or stated)
             elif any(map(str.isdecimal, cell)):
                 stamp = None
             elif stamp and not isinstance(stamp, datetime) and not timed:  # spreadsheets drop a time of 0:00
-                stamp = datetime.combine(stamp, time(columns.hour_meant(cell) or hour or 12))
+                stamp = datetime.combine(stamp, time(columns.hour_meant(cell) or meant or 12))
                 rough.append(row)
             found.append(calendar.moment(stamp, zone) if stamp else None)
         if rough:
@@ -168,7 +184,7 @@ def find_tables(rows: Iterable[Row], roles: Sequence[str] = ()) -> Iterator[Tabl
             if table is None or _opens_section(header, table):
                 table = tables.setdefault(header.layout, header)
             wordy = []
-        table.rows.append(row[:WIDEST])
+        table.rows.append(tuple(row[:WIDEST]))  # the garbage collector soon stops looking at tuples
         table.lines.append(line)
         if len(table.rows) == BLOCK_ROWS:
             yield table
@@ -193,9 +209,12 @@ def _header(wordy: list[Row], roles: Sequence[str]) -> Table:
     for index, name in enumerate(wordy[main]):
         stack = [name, *(row[index] for row in reversed(near))]
         precise = [each for each in stack if columns.meaning(each) in ("systolic", "diastolic")]
-        names.append(next(filter(None, precise + stack if not columns.meaning(name) else stack), ""))
+        names.append(
+            next(filter(None, precise + stack if columns.meaning(name) in (None, "pressure") else stack), "")
+        )
     if main:
-        near[0] = [*accumulate(near[0], _under_merged_cell)]
+        is_groups = not re.search(r"\d\d", "".join(near[0]))  # and not "Exported, Mar 5 2025 5:00 PM"
+        near[0] = [*accumulate(near[0], _under_merged_cell)] if is_groups else [""] * width
     captions = [" ".join(filter(None, stack)) for stack in zip(*near, strict=True)]
     return Table(names, captions, [columns.meaning(name) for name in names])
 

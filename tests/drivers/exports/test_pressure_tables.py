@@ -53,6 +53,7 @@ def workbook(*sheets):
         ("Día;Hora;Sistólica;Diastólica;Pulsaciones", "cp1252"),
         ("Data;Ora;Pressione max;Pressione min;FC;Note utente", "ascii"),
         ("Qq;Ww;Ee (mmHg);Rr (mmHg);Tt (x);TruRead", "ascii"),
+        ("Exported;Mar 15 2025 5:00 PM UTC\nDate;Time;Sys;Dia;Pulse", "ascii"),
         ("Dia;Hora;SIS;DIA;FC", "ascii"),
         ("Data;Ora;Pressione (massima);Pressione (minima);Battiti", "ascii"),
         ("Datum;Tijd;Bovendruk;Onderdruk;Hartslag", "ascii"),
@@ -119,6 +120,10 @@ def test_dates(first, second):
     [
         "When,BP,Pulse\n2025-03-04 07:05,131/84,62 bpm\n2025-03-14 20:30,122 / 79 mmHg,70",
         "Q,W,E(mmHg),R(mmHg),T\n2025/03/04 15:05,Asia/Seoul,131,84,62\n2025/03/14 19:30,UTC,122,79,70",
+        "Date        Time   Sys  Dia  HR\n2025-03-04  07:05  131  84   62\n2025-03-14  20:30  122  79   70",
+        "Date,Time,AM/PM,Sys,Dia,HR\n2025-03-04,7:05,AM,131,84,62\n2025-03-14,8:30,PM,122,79,70",
+        "Date,Time,Sys,Dia,HR\n2025-03-04,7:05-7:10,131,84,62\n2025-03-14,20:30-21:00,122,79,70",
+        "Start,Sys,Dia,HR,Took\n2025-03-04 7:05,131,84,62,0:45\nFri Mar 14 19:30:00 GMT 2025,122,79,70,0:50",
         "Datum;RR\n4.3.2025 7:05;131/84/62\n14.3.2025 20:30;122/79 (70)",
         "4 March 2025 7:05  131/84 62\nfelt dizzy\n14 March 2025 20:30 - 122/79, pulse 70",
         "2025-03-04,07:05,131/84,62\n2025-03-14,20:30,122/79,70",
@@ -143,6 +148,7 @@ def test_layouts(table):
         "Date,AM sys,AM dia,PM sys,PM dia,Avg sys,Avg dia\n2025-03-04,131,84,122,79,126,81",
         "Date,Time,Sys 1,Dia 1,Time,Sys 2,Dia 2\n2025-03-04,8:00,131,84,20:00,122,79",
         "Date,Time,Sys,Dia\n2025-03-04,morning,131,84\n,evening,122,79",
+        "Date,Time,Sys,Dia,Period\n2025-03-04,8:00,131,84,Morning\n2025-03-04,8:00,122,79,Evening",
         "Date,Time,Sys,Dia\n2025-03-04,8am,131,84\n,8 pm,122,79",
     ],
 )
@@ -162,6 +168,7 @@ def test_a_day_without_a_time_is_said_to_be_noon():
         (under("Date;Time;Sys;Dia;P", "04/03/2025;7:05", "05/03/2025;20:30"), "--dates", {"dates": "dmy"}),
         (under("Date;Time;Sys;Dia;P", "25/03/04;7:05", "25/03/14;20:30"), "--dates ymd", {"dates": "ymd"}),
         (under(""), "--columns", {"columns": ("date", "time", "systolic", "diastolic", "pulse")}),
+        (under("Date;Time;a;b;Pulse"), "--columns", {"columns": ("date", "time", "systolic", "diastolic")}),
         (under("a;b;c;d;e"), "--columns", {"columns": ("date", "time", "systolic", "diastolic")}),
         (
             under("Date;Time;Dia;Sys;Pulse"),
@@ -185,6 +192,11 @@ def test_what_is_unclear_is_refused_with_the_option_that_settles_it(table, remed
 def test_both_orders_in_one_column_are_refused():
     with pytest.raises(Unreadable, match="--dates"):
         read(under("Date;Time;Sys;Dia;Pulse", "03/15/2025;7:05", "14/03/2025;20:30"))
+
+
+def test_an_open_quotation_mark_does_not_swallow_rows_silently():
+    with pytest.raises(Unreadable, match="quotation mark in row 2"):
+        read('Date,Sys,Dia,Note\n2025-03-04 07:05,131,84,"tired\n2025-03-14 20:30,122,79,')
 
 
 def test_the_header_may_give_the_order():
