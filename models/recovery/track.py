@@ -22,7 +22,7 @@ class Track:
         """There must be a beat or a sample."""
         ends = np.concatenate([beats.time, time])
         seconds = np.arange(np.floor(ends.min()), np.floor(ends.max()) + 1)
-        rates = _on(seconds, time, bpm, SAMPLE_GAP_S)
+        rates = _on(seconds, time, _despiked(time, bpm), SAMPLE_GAP_S)
         if (clean := ~beats.flagged).any():
             by_beat = _on(
                 seconds, beats.time[clean], 60_000 / rolling_median(beats.rr_ms[clean], 5), BEAT_GAP_S
@@ -59,6 +59,14 @@ class Track:
 def known_mean(values: Floats) -> float | None:
     known = values[np.isfinite(values)]
     return float(known.mean()) if len(known) else None
+
+
+def _despiked(time: Floats, bpm: Floats) -> Floats:
+    """The median of five samples, wherever they come about every second."""
+    if len(time) < 5:
+        return bpm
+    dense = np.pad(time[4:] - time[:-4] <= 6, 2)
+    return np.where(dense, rolling_median(bpm, 5), bpm)
 
 
 def _on(seconds: Floats, time: Floats, values: Floats, longest_gap: float) -> Floats:

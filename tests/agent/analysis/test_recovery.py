@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -148,4 +149,26 @@ def test_cycle_tests_as_a_straps_stream(reference, store, seconds_a_packet):
         assert np.array(shown[-2:]) - expected["stop_time_s"] == pytest.approx([72, 132], abs=12)
     assert len(misses) == 11
     assert max(misses) < 3.5
+    assert np.sum(np.round(misses, 1) <= 3) >= 10
+
+
+@pytest.mark.parametrize(
+    ("column", "timespec"), [("rr_ms", "milliseconds"), ("rr_ms", "seconds"), ("bpm", "seconds")]
+)
+def test_cycle_tests_as_plain_tables(cli, reference, tmp_path, column, timespec):
+    tests, lines = list(cycle_tests(reference)), [f"time,{column}"]
+    for day, (beats, _) in enumerate(tests):
+        values = beats.rr_ms if column == "rr_ms" else (60_000 / beats.rr_ms).round()
+        for second, value in zip(MORNING + day * DAY + beats.time, values, strict=True):
+            lines.append(f"{datetime.fromtimestamp(second, UTC).isoformat(timespec=timespec)},{value:g}")
+    (tmp_path / "tests.csv").write_text("\n".join(lines))
+    cli("import", tmp_path / "tests.csv")
+    misses = []
+    for day, (_, expected) in enumerate(tests[:-1]):
+        at = datetime.fromtimestamp(MORNING + day * DAY + 3600, UTC).isoformat()
+        found = cli.json("recovery", "--at", at)["latest"]
+        misses.append(
+            max(abs(found["hrr_60"] - expected["hrr60"]), abs(found["hrr_120"] - expected["hrr120"]))
+        )
+    assert max(misses) < 4
     assert np.sum(np.round(misses, 1) <= 3) >= 10
