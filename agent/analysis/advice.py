@@ -19,7 +19,7 @@ from models.pressure import evidence, habits
 from models.pressure.features import FEWEST_SITTINGS, Features
 from models.pressure.sittings import Sittings
 
-WINDOW_DAYS = 240
+WINDOW_DAYS, WINDOW_SITTINGS = 240, 1500
 TARGET_PERCENTILES = (80, 90)  # the second is for a habit that hardly varies
 LONGEST_SLEEP_MINUTES = 540
 NEEDS = f"{FEWEST_SITTINGS} recent sittings with steps or sleep recorded before them."
@@ -91,7 +91,9 @@ def points(snapshot: Snapshot, factor: str, window_hours: int) -> list[Point]:
 def _window(sittings: Sittings) -> Sittings:
     if not len(sittings):
         return sittings
-    return sittings.between(history.window_start(sittings.time[-1], WINDOW_DAYS).item(), np.inf)
+    return sittings.between(history.window_start(sittings.time[-1], WINDOW_DAYS).item(), np.inf)[
+        -WINDOW_SITTINGS:
+    ]
 
 
 def _personal(snapshot: Snapshot, sittings: Sittings, known: Features, barred: set[str]) -> list[Personal]:

@@ -48,7 +48,10 @@ class Evaluation(Result, frozen=True, kw_only=True):
 
 
 def evaluate(snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0) -> Evaluation:
-    """All models are scored on the same sittings: those for which each of them had a forecast."""
+    """All models are scored on the same sittings: those for which each of them had a forecast.
+
+    A model that never had enough data is left out of the scores.
+    """
     sittings = history.sittings(snapshot)
     if len(sittings) <= FIRST_SCORED:
         needs = f"{FIRST_SCORED + 1} sittings; there are {len(sittings)}."
@@ -70,9 +73,10 @@ def evaluate(snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0) -> 
         )
         for row in range(FIRST_SCORED, len(sittings))
     ]
-    rows = FIRST_SCORED + np.flatnonzero(np.all([each[FIRST_SCORED:] for each in known.values()], axis=0))
-    if not len(rows):
-        needs = "Sittings closer together: there is none for which every model had a forecast."
+    found = {name: each for name, each in found.items() if known[name][FIRST_SCORED:].any()}
+    rows = FIRST_SCORED + np.flatnonzero(np.all([known[name][FIRST_SCORED:] for name in found], axis=0))
+    if not (found and len(rows)):
+        needs = "Sittings closer together: none of these could be forecast."
         return Evaluation(status="not_enough_data", needs=needs, horizon_hours=hours_ahead, sittings=listed)
 
     measured, columns = sittings.pressures[rows].T, list(enumerate(PRESSURES))

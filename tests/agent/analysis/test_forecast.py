@@ -173,3 +173,12 @@ def test_evaluate_gives_what_forecast_gave_for_sittings_in_the_middle_of_a_night
     write_pressures(folder / "at_night.csv", times, [(125, 80)] * 3)
     cli("import", folder)
     assert_forecast_agrees(cli, cli.json(*QUICK)["sittings"][-9:])
+
+
+def test_a_model_that_never_has_enough_data_holds_back_no_other(cli, tmp_path):
+    times = START - 3000 * DAY + 50 * DAY * np.arange(40)
+    cli("import", write_pressures(tmp_path / "log.csv", times, commuter(1).sittings.pressures[:40]))
+    result = cli.json("evaluate", "forecast")
+    assert (result["scored"], list(result["models"])) == (10, ["default", "running_mean"])
+    assert result["sittings"][0]["forecasts"]["rfsv"] is None
+    assert cli.json("evaluate", "forecast", "--model", "rfsv")["status"] == "not_enough_data"

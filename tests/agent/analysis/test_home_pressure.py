@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from agent.analysis.categories import SCHEMES
+from agent.analysis.categories import CATEGORY_IDS, SCHEMES
 from agent.analysis.home_averages import averages
 from agent.analysis.home_pressure import home_pressure
 from agent.analysis.snapshot import Snapshot
+from agent.mqtt.values import CATEGORIES
 from agent.settings import Settings
 from agent.store import outbox, people, pressure, sources
 from drivers.readings import Pressure, Rank
@@ -63,6 +64,10 @@ def on_day(cli, day):
 )
 def test_the_higher_of_both_pressures_decides_the_band(systolic, diastolic, esc, acc_aha):
     assert [SCHEMES[name].band(systolic, diastolic).id for name in ("esc", "acc-aha")] == [esc, acc_aha]
+
+
+def test_home_assistant_knows_every_category():
+    assert set(CATEGORIES) == set(CATEGORY_IDS)
 
 
 def test_the_week_with_mornings_and_evenings_apart(cli, store, person, measure, monkeypatch):
