@@ -180,7 +180,7 @@ def _recommend(
     if now:
         far_beyond = now.fatigue > OVERLOAD_RATIO * now.fitness and now.form < OVERLOAD_FORM
         warnings.append(far_beyond and trained_days >= OVERLOAD_AFTER_DAYS)
-        verdict = "far above what you are used to" if warnings[-1] else f"form {now.form:+.0f}"
+        verdict = "far above what you are used to" if warnings[-1] else f"form {round(now.form):+}"
         reasons.append(
             f"Training fatigue is {now.fatigue:.0f} against a fitness of {now.fitness:.0f}: {verdict}."
         )
