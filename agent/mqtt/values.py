@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agent.analysis.categories import CATEGORY_IDS
+
 
 @dataclass(frozen=True, slots=True)
 class Value:
@@ -19,11 +21,7 @@ class Value:
     expires_s: int | None = None
 
 
-CATEGORIES = (
-    *("non_elevated", "elevated", "hypertension_range"),
-    *("normal", "stage_1_range", "stage_2_range"),
-    *("within_target", "above_target"),
-)
+CATEGORIES = tuple(CATEGORY_IDS)
 HORIZONS_H = (0, 12, 24, 48)
 READINESS = ("as_planned", "easy", "rest", "withheld", "suspended", "not_enough_data")
 

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pytest
 
-from agent.analysis import categories, forecast, readiness
+from agent.analysis import forecast, readiness
 from agent.mqtt import values
 from simulators.cuffs import ResendingCuff
-from simulators.person import VirtualPerson
+from simulators.person import Run, VirtualPerson
 from simulators.strap import Strap
-from simulators.watch import write_history
+from simulators.watch import run_file, write_history
 from tests.support.processes import wait_until
 
 CORE = Path(__file__).parents[2] / "support/home_assistant_core.py"
@@ -40,13 +41,23 @@ def home_assistant(broker, units):
     assert warnings == []
 
 
+def write_full_history(folder):
+    person = VirtualPerson(1, 60, time.time() - 3600)
+    write_history(person, folder)
+    resting = [f"{day},8000,{56 + day.day % 4}" for day in person.dates]
+    (folder / "days.csv").write_text("\n".join(["date,steps,resting_heart_rate", *resting]))
+    seconds = np.arange(-600, 180)
+    run = Run(int(person.end), seconds < 0, np.rint(90 + 70 * np.exp(-seconds.clip(0) / 50)), 15)
+    (folder / "last.fit").write_bytes(run_file(run, person.zone))
+
+
 def without_value(states):
     return sorted(name for name, each in states.items() if each["state"] in ("unknown", "unavailable"))
 
 
 @pytest.mark.parametrize("units", ["metric", "us"])
 def test_every_entity_shows_its_value(reference, tmp_path, cli, bluez, broker, subscriber, daemon, units):
-    write_history(VirtualPerson(1, 60, time.time()), tmp_path / "history")
+    write_full_history(tmp_path / "history")
     cli("person", "add", NAME)
     cli("import", tmp_path / "history", reference / "cpet/zan_ramp.dat")
     cuff = bluez.add(ResendingCuff())
@@ -57,7 +68,9 @@ def test_every_entity_shows_its_value(reference, tmp_path, cli, bluez, broker, s
     sensors = [f"{NAME} {value.name}" for value in values.PERSON_VALUES]
 
     with home_assistant(broker, units) as states:
-        wait_until(lambda: set(sensors) <= set(found := states()) - set(without_value(found)))
+        wait_until(lambda: set(sensors) <= set(states()))
+        wait_until(lambda: not {f"{NAME} Peak VO2", f"{NAME} Heart rate"} & set(without_value(states())))
+        assert not set(sensors) & set(without_value(states()))
         cuff.measure(184, 95, 71)
         wait_until(lambda: states()[f"{NAME} Systolic"]["state"] == "184")
         found = states()
@@ -100,5 +113,3 @@ def test_discovery_can_be_switched_off(person, subscriber, daemon, monkeypatch):
 def test_the_table_knows_every_state_that_a_result_can_have():
     assert get_args(readiness.State) == values.READINESS
     assert forecast.HORIZONS_H == values.HORIZONS_H
-    schemes = (*categories.SCHEMES.values(), categories.target_scheme(130, 80))
-    assert set(values.CATEGORIES) == {band.id for scheme in schemes for band in scheme.bands}
