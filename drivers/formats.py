@@ -38,9 +38,11 @@ FORMATS = [
     Format("fitbit.read_sleep", rb'\A\s*\[(?s:.*?)"minutesAsleep"'),
     Format("fitbit.read_json_heart_rate", rb'\A\s*\[\s*\{\s*"dateTime"[^}]*"bpm"'),
     Format("fitbit.read_json_steps", rb'\A\s*\[\s*\{\s*"dateTime"', r"(^|[/\\])steps-[^/\\]*"),
-    Format("fitbit.read_steps", rb"\Atimestamp,steps,data source"),
-    Format("fitbit.read_heart_rate", rb"\Atimestamp,beats per minute", r"(^|[/\\])heart_rate_\d[^/\\]*"),
-    Format("withings.read_sleep", rb"(?i)\A[^\n]*light \(s\)"),
+    Format("fitbit.read_steps", rb"(?i)\A(.*\n){0,9}?(?=.*timestamp)(?=.*\bsteps\b).*data source"),
+    Format(
+        "fitbit.read_heart_rate", rb"(?i)\A\W*timestamp\W+beats per minute", r"(^|[/\\])heart_rate_\d[^/\\]*"
+    ),
+    Format("withings.read_sleep", rb"(?i)\A(.*\n){0,9}?.*light \(s\)"),
     Format("withings.read_daily_steps", rb"", r"aggregates_steps[^/\\]*"),
     Format(
         "withings.read_raw", rb"\Astart\W+duration\W+value", r"raw_(hr_hr|tracker_hr|tracker_steps)\b[^/\\]*"

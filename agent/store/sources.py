@@ -46,9 +46,12 @@ def note_file(store: Store, person_id: int, sha256: str, options: str = "") -> N
 
 
 def forget_file(store: Store, person_id: int, sha256: str) -> None:
-    """Take back all that has this file as its source."""
+    """Take back what a table gave. Readings that were deleted stay, so that they stay deleted."""
     with store.write():
-        store.change("DELETE FROM sources WHERE person_id = ? AND key = ?", person_id, file_key(sha256))
+        own = "person_id = ?1 AND source_id IN (SELECT id FROM sources WHERE person_id = ?1 AND key = ?2)"
+        store.change(f"DELETE FROM pressure_records WHERE {own} AND NOT deleted", person_id, file_key(sha256))
+        for table in ("minutes", "series", "days", "sleep"):
+            store.change(f"DELETE FROM {table} WHERE {own}", person_id, file_key(sha256))
         store.change("DELETE FROM files WHERE person_id = ? AND sha256 = ?", person_id, sha256)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from drivers.archives import File
 from drivers.exports import grid
+from drivers.exports.words import fold
 from drivers.readings import Floats, Ints, Minutes, Pressure, Rank, Recording, Unreadable
 
 T = TypeVar("T")
 Columns = dict[str, Sequence[str]]
-BLOCK_ROWS = 20_000
+BLOCK_ROWS, MOST_TITLE_ROWS = 20_000, 20
 JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[{\]]")
 
 
@@ -31,15 +32,14 @@ def read_json(file: File, shape: type[T]) -> T:
         raise Unreadable(f"is damaged, or laid out in a way that cardiod does not know ({error})") from None
 
 
-def blocks(file: File, needed: set[str], title_rows: int = 0) -> Iterator[Columns]:
+def blocks(file: File, needed: set[str]) -> Iterator[Columns]:
     """An app's own table, some rows at a time. Names lose their case and all up to their last point."""
     for sheet in grid.sheets(file.open()):
         rows = filter(any, sheet)
-        header = next(islice(rows, title_rows, None), [])
-        names = [name.rpartition(".")[2].strip().lower() for name in header]
+        tops = ([fold(name.rpartition(".")[2]) for name in row] for row in islice(rows, MOST_TITLE_ROWS))
+        if not (names := next((each for each in tops if needed <= set(each)), None)):
+            raise Unreadable(f"has no header with the columns {', '.join(sorted(needed))}")
         while block := list(islice(rows, BLOCK_ROWS)):
-            if missing := sorted(needed - set(names)):
-                raise Unreadable(f"has no column {missing[0]!r}")
             found: Columns = {}
             for name, *cells in islice(zip_longest(names, *block, fillvalue=""), len(names)):
                 if name not in found or not any(found[name]):

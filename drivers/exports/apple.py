@@ -30,7 +30,8 @@ LONGEST_TAG = 1 << 20
 RECORDS_AT_ONCE = 20_000
 WHOLE_DAY_S = 12 * 3600  # some apps write one record for a day's steps
 SAME_MEASUREMENT_S = 60
-WEARABLE = re.compile("watch|garmin|^connect$|fitbit|oura|whoop|polar|zepp|band|ring$", re.IGNORECASE)
+WEARABLE = re.compile("watch|garmin|^connect$|fitbit|oura|whoop|polar|zepp", re.IGNORECASE)
+CUFFLESS = re.compile(r"aktiia|\bhilo\b", re.IGNORECASE)
 STAGES: dict[str, Stage] = {
     "Awake": "awake",
     "AsleepCore": "light",
@@ -134,6 +135,8 @@ class Export:
         by_source: defaultdict[str, list[tuple[str, float, float]]] = defaultdict(list)
         for (name, start), halves in self._halves.items():
             by_source[name] += [(start, *pair) for pair in _pairs(halves)]
+        for name in [name for name in by_source if CUFFLESS.search(name)]:
+            self.warnings.append(f"left out {len(by_source.pop(name)):,} cuffless estimate(s) of {name}")
         for name, found in by_source.items():
             source = name, Rank.WATCH if WEARABLE.search(name) else Rank.PHONE
             rates = np.unique(

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from drivers.exports.grid import number
 from drivers.exports.words import fold
 
 # Patterns for folded text. `_` stands for an optional space, and `<` and `>` for the ends of a word.
@@ -32,10 +33,10 @@ MIDDAY = "<noon> midday <lunch <mittag <midi> mediodia <pranzo> <middag> <ден
 AFTERNOON = "afternoon nachmittag apres_midi <tarde> pomeriggio"
 EVENING = """evening <pm> <night bedtime abend <soir <noche> <sera> <noite> avond <kvall <aften <kveld
     <ilta wieczor <vecer <aksam> вечер 夜 晚 晩 下午 저녁 오후"""
-NEGATIVE = """<(0|false|no|n|not|none|nein|nicht|keine?|non|pas|aucun|nao|nee|niet|geen|nej|inte|ikke|ej|ei)>
+NEGATIVE = """<(false|no|n|not|none|nein|nicht|keine?|non|pas|aucun|nao|nee|niet|geen|nej|inte|ikke|ej|ei)>
     <(nie|ne|nem|nu|sin|sem|falsch|faux|falso|hayir|tidak|khong|нет|не|δεν|οχι)> <undetect <nedetek
     <nezjist <nedetect algilanmadi 未 なし 無 无 否 없 않 안_됨 미감지 ไม่"""
-POSITIVE = """<(1|true|yes|y|x|ja|oui|si|sim|tak|ano|igen|da|kylla|evet|wahr|vrai|vero|verdadero|да)>
+POSITIVE = """<(true|yes|y|x|ja|oui|si|sim|tak|ano|igen|da|kylla|evet|wahr|vrai|vero|verdadero|да)>
     detect detek erkannt rilevat wykryt havait upptack registrer oppdaget algilandi обнаруж 検出 あり 有
     是 检测 偵測 감지 있"""
 
@@ -106,6 +107,8 @@ def hour_meant(text: str) -> int | None:
 
 def flag(cell: str) -> bool | None:
     """The negative is tried first, since "not detected" holds "detected"."""
+    if (count := number(cell)) >= 0:
+        return count > 0
     return False if says(NEGATIVE, cell) else True if says(POSITIVE, cell) else None
 
 

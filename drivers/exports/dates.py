@@ -114,13 +114,13 @@ class Calendar:
         return seconds - offsets, offsets
 
     def _order(self, unsettled: dict[str, Spelling]) -> DateOrder:
-        if self.order or not unsettled:
-            return self.order or "dmy"
         valid = {
             order: {cell: day for cell, each in unsettled.items() if (day := _date(each.numbers, order))}
             for order in ORDERS
         }
         best = max(valid, key=lambda order: len(valid[order]))
+        if self.order:  # it yields to a column that plainly has another
+            return best if valid[self.order].keys() < valid[best].keys() else self.order
         for other, days in valid.items():
             if other == "ymd":  # as in 25/03/01; far-fetched unless the dates then lie closer together
                 possible = len(days) == len(valid[best]) and _span(days) < _span(valid[best])

@@ -30,9 +30,9 @@ class Bin(msgspec.Struct):
 
 def read_samsung(file: File, options: ReadOptions) -> Iterator[Recording]:
     title = TABLE_NAME.match(file.head[:300].replace(b"\0", b"").decode("ascii", "ignore"))
-    if title and title[1] in TABLES:
+    if title and title[1] in TABLES and b"\n" in file.head.strip(b"\r\n\0"):  # some have only their title
         read, needed = TABLES[title[1]]
-        for columns in blocks(file, set(needed.split()), title_rows=1):
+        for columns in blocks(file, set(needed.split())):
             yield from read(columns, Calendar(options))
 
 

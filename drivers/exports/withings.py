@@ -20,7 +20,7 @@ def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
     for columns in blocks(file, {"from", "to", *ASLEEP[:2]}):
         seconds = np.nansum(
-            [grid.numbers(columns[name], whole=True) for name in ASLEEP if name in columns], axis=0
+            [grid.numbers(columns[name], whole=True, unit=True) for name in ASLEEP if name in columns], axis=0
         )
         rows = zip(
             calendar.stamps(columns["from"]), calendar.stamps(columns["to"]), seconds.tolist(), strict=True
@@ -36,7 +36,7 @@ def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
 def read_daily_steps(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
     for columns in blocks(file, {"date", "value"}):
-        counts = grid.numbers(columns["value"], whole=True).tolist()
+        counts = grid.numbers(columns["value"], whole=True, unit=True).tolist()
         rows = zip(calendar.stamps(columns["date"]), counts, strict=True)
         days = [Day(calendar.moment(day).date(), steps) for day, steps in rows if day and steps > 0]
         yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=days)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pytest
 
-from agent.store import minutes
+from agent.store import minutes, pressure
 from simulators.fit_writer import FitWriter
 from tests.support.files import (
     APPLE_PHONE,
@@ -23,7 +23,6 @@ from tests.support.files import (
 )
 
 SESSION, HRV, SLEEP_LEVEL = 18, 78, 275
-READING = "time,systolic,diastolic\n2025-03-04T07:05,131,84\n"
 
 
 def values(cli, kind):
@@ -174,6 +173,14 @@ def test_a_wrong_order_of_dates_can_be_put_right(cli, tmp_path):
         bring(cli, tmp_path / "in", table, "--dates", order)
         assert [row[0][:10] for row in exported(cli, "blood-pressure")] == [day]
     assert bring(cli, tmp_path / "in", table)["already_known"] == 1
+
+
+def test_an_option_for_one_file_does_not_harm_the_others_in_its_folder(cli, store, person, tmp_path):
+    files = {"clear.csv": "Date,Sys,Dia\n04/03/2025 07:05,131,84\n14/03/2025 07:05,122,79"}
+    bring(cli, tmp_path / "in", files)
+    cli("bp", "delete", pressure.readings(store, person.id)[1].id)
+    bring(cli, tmp_path / "in", {"unclear.csv": "Date,Sys,Dia\n03/05/2025 07:05,140,90"}, "--dates=mdy")
+    assert [row[0][:10] for row in exported(cli, "blood-pressure")] == ["2025-03-04", "2025-03-05"]
 
 
 def test_flags_and_readings_without_a_time_come_back(cli, tmp_path):

@@ -36,6 +36,7 @@ def test_apple_readings_of_one_minute_and_of_two_apps(cli, tmp_path):
         pressure(APPLE_CUFF, 131, 79),
         pressure(APPLE_CUFF, 122, 84),
         pressure('sourceName="Copying app"', 122, 84),
+        pressure('sourceName="Aktiia"', 118, 70),
         pressure('sourceName="Old app"', 140, 90, correlated=False),
     )
     download(cli, tmp_path, {"apple_health_export/导出.xml": xml})
@@ -160,6 +161,12 @@ def test_fitbit_s_csv_wins_over_its_json(cli, store, person, tmp_path):
     assert exported(cli, "steps") == [("2025-03-03", 130), ("2025-03-04", 84)]
     assert [bpm for _, bpm in exported(cli, "heart-rate")] == [70, 74]
     assert minutes.read(store, person.id, 0, 2**32)["heart_rate"].tolist() == [72]
+
+
+def test_fitbit_s_steps_saved_again_still_count_once(cli, tmp_path):
+    rows = "Steps\n\nData Source;Timestamp;Steps\nLuxe;2025-03-04T07:00:00Z;84\nPhone;2025-03-04T07:00:03Z;51"
+    download(cli, tmp_path, {"mine.csv": rows})
+    assert exported(cli, "steps") == [("2025-03-04", 84)]
 
 
 def test_withings(cli, tmp_path):

@@ -218,6 +218,7 @@ def test_a_month_that_differs_between_languages():
         ("No detectado", "Detectado"),
         ("Non détecté", "Détecté"),
         ("未検出", "検出"),
+        ("0.0", "1.0"),
     ],
 )
 def test_flags(no, yes):
