@@ -1,7 +1,7 @@
 """Every classifier, by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from numpy.random import Generator
@@ -18,6 +18,8 @@ UNCHANGED = Chain([])
 NINE_SIGNALS = Inputs(
     ("hr", "sv", "co", "o2-pulse", "vo2-kg", "vt", "ve", "rer", "ve-vco2"), (("exercise",),), 270
 )
+# A dictionary grows with the square of a series' length, so these take one signal, as in their paper.
+OXYGEN_PULSE = replace(NINE_SIGNALS, signals=("o2-pulse",))
 SIX_CHANNELS = ("vo2", "vco2", "ve", "vt", "vt-in", "mets")
 BY_PHASE = Inputs(SIX_CHANNELS, (("rest", "warmup"), ("exercise",), ("recovery",)), 128, standard=True)
 WHOLE_TEST = Inputs((*SIX_CHANNELS, "hr", "rer"), (PHASES,), 128, standard=True, mean_of=6)
@@ -59,9 +61,11 @@ METHODS = {
         fit_logistic, projections.shared_autoencoder, inputs=BY_PHASE, exportable=True
     ),
     "cnn": Method(fit_networks, inputs=WHOLE_TEST, exportable=True),
-    "src": Method(sparse.fit_src, comparisons.alike_channels),
-    "src-al": Method(sparse.fit_src_al, comparisons.alike_channels),
-    "src-al-published": Method(sparse.fit_src_al_as_published, comparisons.alike_channels),
+    "src": Method(sparse.fit_src, comparisons.alike_channels, inputs=OXYGEN_PULSE),
+    "src-al": Method(sparse.fit_src_al, comparisons.alike_channels, inputs=OXYGEN_PULSE),
+    "src-al-published": Method(
+        sparse.fit_src_al_as_published, comparisons.alike_channels, inputs=OXYGEN_PULSE
+    ),
     "dtw": Method(comparisons.fit_nearest, comparisons.by_warping),
     "forest": Method(comparisons.fit_forest),
     "interval-forest": Method(comparisons.fit_forest, comparisons.by_intervals),

@@ -24,7 +24,7 @@ BIASES_PER_KERNEL, MOST_DILATIONS = 119, 32
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 GROUPS, RIVALS, WEIGHT_SUM = 16, 8, 56  # rounded weights then sum to at most 64 in size
 TRAINING_RANGE, LIMIT = 2**15, 2**17
-CACHED_SAMPLES = 2048
+CACHED_SAMPLES = 8192
 
 
 def windows(signal: Singles, dilation: int) -> Singles:
@@ -48,11 +48,12 @@ class Shares:
         taps = windows(signal, self.dilation)[:, self.margin : len(signal) - self.margin]
         outputs = taps.transpose(1, 2, 0).reshape(-1, TAPS) @ self.kernels.T
         outputs = outputs.reshape(taps.shape[1], -1)
-        counts = [
-            (outputs > bias).view(np.uint8).sum(0, np.uint8 if len(outputs) < 256 else np.uint16)
-            for bias in np.tile(self.biases, signal.shape[1])
-        ]
-        return np.asarray(np.hstack([count.reshape(signal.shape[1], -1) for count in counts]) / len(outputs))
+        biases = np.tile(self.biases, signal.shape[1])[:, None]
+        counts = np.zeros((len(biases), outputs.shape[1]), np.uint16)
+        for first in range(0, len(outputs), 255):  # sums that stay within a byte are the fastest
+            counts += (outputs[first : first + 255] > biases).view(np.uint8).sum(1, np.uint8)
+        by_series = counts.reshape(len(biases), signal.shape[1], -1).transpose(1, 0, 2)
+        return by_series.reshape(signal.shape[1], -1) / len(outputs)
 
 
 @dataclass(frozen=True)

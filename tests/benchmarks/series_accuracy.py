@@ -7,6 +7,8 @@ The model `aeon` is that library's MiniRocket classifier, as a peer. It is timed
 
 import argparse
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -17,6 +19,10 @@ from drivers.cpet.cohort import read_series
 from models.cpet.methods import METHODS
 
 SEEDED = {"default", "minirocket", "aeon"}
+AEON_SCRIPT = """import sys, numpy
+from aeon.classification.convolution_based import MiniRocketClassifier
+train, test = map(numpy.loadtxt, sys.argv[1:])
+MiniRocketClassifier().fit(train[:, 1:], train[:, 0]).predict(test[:, 1:])"""
 
 
 def predict(model, train, labels, test, seed):
@@ -25,6 +31,17 @@ def predict(model, train, labels, test, seed):
 
         return MiniRocketClassifier(random_state=seed).fit(train, labels).predict(test)
     return METHODS[model].train(train, labels, np.random.default_rng(seed))(test).argmax(1)
+
+
+def print_whole_processes(train):
+    """From start to exit, as a user meets them. The first run of each fills its caches."""
+    files = [str(train), str(train.with_name(train.name.replace("TRAIN", "TEST")))]
+    ours = ["from agent.cli import main; main()", "study", "series"]
+    for name, program in {"cardiod study series": ours, "a script with aeon": [AEON_SCRIPT]}.items():
+        for _ in range(2):
+            before = sum(os.times()[2:4])
+            subprocess.run([sys.executable, "-c", *program, *files], check=True, capture_output=True)
+        print(f"{name} on {train.name}: {sum(os.times()[2:4]) - before:.2f} CPU-s")
 
 
 def main():
@@ -62,6 +79,8 @@ def main():
         print(f"{model:18}", *(f"{accuracy:6.3f} {cpu:6.2f}s" for accuracy, cpu in cells), flush=True)
         if model in SEEDED:
             print(f"{'  mean by seed':18}", *runs[..., 0].mean(0).round(3))
+    if "aeon" in options.models:
+        print_whole_processes(max(options.folder.glob("*_TRAIN.tsv"), key=lambda path: path.stat().st_size))
 
 
 if __name__ == "__main__":

@@ -143,6 +143,21 @@ def test_a_stored_test_is_shown_and_kept_for_publishing(cli, store, person, tmp_
     assert published["peak_vo2_ml_min"] == pytest.approx(2500, rel=0.04)
 
 
+def test_an_imported_test_sets_the_maximum_heart_rate(cli, tmp_path):
+    file = tmp_path / "ramp.csv"
+    file.write_text(
+        text_of(
+            [
+                ["Test date", time.strftime("%Y-%m-%d", time.gmtime(time.time() - 2e5))],
+                *rows_of(ramp(peak_hr=203)),
+            ]
+        )
+    )
+    cli("import", file)
+    assert cli.json("cpet") == cli.json("cpet", file)
+    assert "Maximum heart rate: 203 bpm" in cli("max-hr").stdout
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_two_copies_are_one_test_in_either_order(store, person, order):
     for columns, above in [(ramp(), []), (without(ramp(), "HR"), [["Test date", "2020-03-01"]])][::order]:
