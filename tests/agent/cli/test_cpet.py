@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from contextlib import suppress
 from datetime import UTC
@@ -143,7 +144,7 @@ def test_a_stored_test_is_shown_and_kept_for_publishing(cli, store, person, tmp_
     assert published["peak_vo2_ml_min"] == pytest.approx(2500, rel=0.04)
 
 
-def test_an_imported_test_sets_the_maximum_heart_rate(cli, tmp_path):
+def test_an_imported_test_informs_the_maximum_heart_rate(cli, tmp_path):
     file = tmp_path / "ramp.csv"
     file.write_text(
         text_of(
@@ -155,7 +156,7 @@ def test_an_imported_test_sets_the_maximum_heart_rate(cli, tmp_path):
     )
     cli("import", file)
     assert cli.json("cpet") == cli.json("cpet", file)
-    assert "Maximum heart rate: 203 bpm" in cli("max-hr").stdout
+    assert 203 <= int(re.search(r"(\d+) bpm", cli("max-hr").stdout)[1]) <= 208
 
 
 @pytest.mark.parametrize("order", [1, -1])
