@@ -17,8 +17,9 @@ decode = msgspec.json.decode
 
 
 def describe(topic: str, payload: bytes) -> Iterator[str]:
-    for number, line in enumerate(_lines(topic.rpartition("/")[2], payload)):
-        yield f"{'' if number else topic:34}{line}"
+    kind = "device" if "/device/" in topic else topic.rpartition("/")[2]
+    for number, line in enumerate(_lines(kind, payload)):
+        yield f"{'' if number else topic:33} {line}"
 
 
 def _lines(kind: str, payload: bytes) -> Iterable[str]:
@@ -38,4 +39,9 @@ def _lines(kind: str, payload: bytes) -> Iterable[str]:
             return pressure.advice_lines(decode(payload, type=Advice))
         case "recovery":
             return recovery.recovery_lines(decode(payload, type=Recovery))
+        case "device":
+            device = decode(payload)
+            return [device["name"] + (f", battery {device['battery']}%" if device["battery"] else "")]
+        case "exercise_test":
+            return []  # the made-up person has had none
     return [payload.decode()]
