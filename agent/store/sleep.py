@@ -47,8 +47,8 @@ def nights(store: Store, person_id: int, start: float = -inf, end: float = inf) 
     stages = store.execute(
         """SELECT rank, source_id, start, end, utc_offset, stage
         FROM sleep JOIN sources ON sources.id = source_id
-        WHERE sleep.person_id = ? AND start BETWEEN ? AND ? ORDER BY source_id, start, end""",
-        *(person_id, start - DAY, end + DAY),
+        WHERE sleep.person_id = ? AND start >= ? AND end < ? ORDER BY source_id, start, end""",
+        *(person_id, start - DAY, end),
     )
     for (rank, _), rows in groupby(stages, key=lambda row: row[:2]):
         asleep = [SleepStage(*row[2:]) for row in rows if row[5] in ASLEEP]
