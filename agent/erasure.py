@@ -1,8 +1,8 @@
 """Erases a person from the database, the inbox and the backups that cardiod keeps."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from agent import backups
@@ -12,6 +12,7 @@ from agent.store import copies, people, purge, sources
 from agent.store.database import Store
 from agent.store.people import Person
 from drivers import archives
+from drivers.readings import Unreadable
 
 
 def erase(store: Store, settings: Settings, person: Person) -> list[str]:
@@ -68,5 +69,8 @@ def _inbox_entries(store: Store, person: Person) -> Iterator[Path]:
 
 
 def _imported(store: Store, person: Person, path: Path) -> bool:
-    files = (file for file in archives.walk([path]) if isinstance(file, archives.File))
-    return any(sources.knows_file(store, person.id, hashlib.sha256(file.data).hexdigest()) for file in files)
+    for file in archives.walk([path]):
+        with suppress(Unreadable):
+            if isinstance(file, archives.File) and sources.knows_file(store, person.id, file.sha256()):
+                return True
+    return False

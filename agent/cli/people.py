@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from agent.cli.common import commands, json_option, opened, show
+from agent.cli.common import commands, json_option, opened, show, warn
 from agent.errors import Failure
 
 
@@ -127,12 +127,14 @@ def list_people(as_json: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def remove(name: str, yes: bool) -> None:
     """Erase a person and all their data."""
+    from agent.erasure import erase
     from agent.store import people
 
-    with opened() as (store, _):
+    with opened() as (store, settings):
         if not (found := people.find(store, name)):
             raise Failure(f"There is nobody called {name!r}.")
         if not yes:
             click.confirm(f"Erase {found.name} and all their data, for good?", abort=True, err=True)
-        people.remove(store, found)
+        for remark in erase(store, settings, found):
+            warn(remark)
     click.echo(f"Removed {found.name}.")

@@ -15,7 +15,18 @@ from agent.store.database import Store
 
 SCRATCH = ".unfinished-"
 # Tables that hold nothing that anyone measured or typed in.
-DERIVED = {"files", "meta", "models", "notices", "outbox", "problems", "results", "retained", "sources"}
+DERIVED = {
+    "files",
+    "heart_days",
+    "meta",
+    "models",
+    "notices",
+    "outbox",
+    "problems",
+    "results",
+    "retained",
+    "sources",
+}
 COMPARED_BY = {
     "people": "id, slug",
     "devices": "address, person_id",

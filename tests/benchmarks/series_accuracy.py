@@ -3,6 +3,7 @@
 python -m tests.benchmarks.series_accuracy [--folder FOLDER] [MODEL...]
 
 The model `aeon` is that library's MiniRocket classifier, as a peer. It is timed once it has been compiled.
+Install it in an environment of its own: it needs older libraries than the lock has.
 """
 
 import argparse

@@ -30,3 +30,16 @@ def test_with_several_people_a_command_needs_a_name(cli):
 )
 def test_impossible_details_are_a_wrong_call(cli, option):
     assert option[0] in cli("person", "add", "Anna", *option, status=2).stderr
+
+
+def test_removing_a_person_leaves_no_trace_in_the_data_folder(tmp_path, cli):
+    cli("person", "add", "Anna")
+    cli("person", "add", "Bartholomew")
+    cli("note", "add", "a private remark", "--person", "Bartholomew")
+    (tmp_path / "data/inbox/bartholomew").mkdir(parents=True)
+    (tmp_path / "data/inbox/bartholomew/diary.txt").write_text("a private remark")
+    cli("person", "remove", "Bartholomew", "--yes")
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "data").rglob("*") if path.is_file())
+    assert b"Anna" in stored
+    assert b"private remark" not in stored
+    assert b"Bartholomew" not in stored
