@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-OPSET, IR_VERSION = 17, 8
+OPSETS, IR_VERSION = {"": 17, "ai.onnx.ml": 3}, 8
 OPERATORS = {
     "absolute": "Abs",
     "add": "Add",
@@ -31,7 +31,10 @@ OPERATORS = {
 
 
 def _messages() -> Any:
-    """ONNX's protobuf messages alone. The rest of its package takes as long to import as a whole forecast."""
+    """ONNX's protobuf messages alone. The rest of its package takes as long to import as a whole forecast.
+
+    A later `import onnx` finds the module in `sys.modules`, so both use the same classes.
+    """
     name = "onnx.onnx_ml_pb2"
     if name not in sys.modules:
         package: Any = importlib.util.find_spec("onnx")
@@ -54,11 +57,13 @@ class Graph:
     nodes: list[Any] = field(default_factory=list)
     constants: list[Any] = field(default_factory=list)
 
-    def apply(self, operator: str, *operands: Any, **attributes: Any) -> "Tensor":
+    def apply(self, operator: str, *operands: Any, domain: str = "", **attributes: Any) -> "Tensor":
         inputs = [each.name if isinstance(each, Tensor) else self._constant(each) for each in operands]
         name = f"{operator}_{len(self.nodes)}"
         given = [_attribute(*each) for each in attributes.items()]
-        self.nodes.append(proto.NodeProto(op_type=operator, input=inputs, output=[name], attribute=given))
+        self.nodes.append(
+            proto.NodeProto(op_type=operator, domain=domain, input=inputs, output=[name], attribute=given)
+        )
         return Tensor(self, name)
 
     def _constant(self, value: Any) -> str:
@@ -91,6 +96,9 @@ class Tensor(NDArrayOperatorsMixin):
                 return self.graph.apply("Gather", self, position, axis=-1)
         raise TypeError(f"the index {index} cannot be traced")
 
+    def astype(self, dtype: str) -> "Tensor":
+        return self.graph.apply("Cast", self, to=ELEMENT_TYPES[dtype])
+
     def sum(self, axis: int) -> "Tensor":
         return self.graph.apply("ReduceSum", self, [axis], keepdims=0)
 
@@ -117,9 +125,8 @@ def trace(
         ],
         output=[_doubles(name, [{}] * ranks[name] if ranks else None) for name in results],
     )
-    model = proto.ModelProto(
-        ir_version=IR_VERSION, opset_import=[{"version": OPSET}], producer_name="cardiod", graph=whole
-    )
+    opsets = [{"domain": name, "version": OPSETS[name]} for name in sorted({n.domain for n in graph.nodes})]
+    model = proto.ModelProto(ir_version=IR_VERSION, opset_import=opsets, producer_name="cardiod", graph=whole)
     if not ranks:
         import onnx
 
@@ -134,7 +141,8 @@ def _doubles(name: str, dimensions: list[Any] | None) -> Any:
     )
 
 
-def _attribute(name: str, value: int | list[int]) -> Any:
+def _attribute(name: str, value: int | list[int] | list[float] | list[bytes]) -> Any:
     if isinstance(value, list):
-        return proto.AttributeProto(name=name, type="INTS", ints=value)
+        kind = {int: "ints", float: "floats", bytes: "strings"}[type(value[0])]
+        return proto.AttributeProto(name=name, type=kind.upper(), **{kind: value})
     return proto.AttributeProto(name=name, type="INT", i=value)

@@ -13,6 +13,7 @@ from models.arrays import Floats
 from models.onnx_model import Model
 from models.pressure import arima, treeshap
 from models.pressure.features import Features
+from models.pressure.forest_graph import export_forest
 from models.pressure.sittings import DAY, HOUR, PRESSURES, Sittings
 
 Table = dict[str, Floats]  # columns by name
@@ -110,16 +111,12 @@ def refit(first: Trained, columns: Table, pressure: Floats, importance: Floats |
 
 
 def fit(columns: Table, pressure: Floats) -> Model:
-    from skl2onnx import to_onnx  # slow to import, and scoring does not need it
-
     trained = refit(forest(columns, pressure), columns, pressure)
-    samples = matrix(columns, trained.medians).astype(np.float32)
-    graph = to_onnx(trained.estimator, samples[:1], target_opset={"": 17, "ai.onnx.ml": 3})
-    model = Model(graph.SerializeToString(), {"medians": trained.medians, "margin": trained.margin(pressure)})
-    return model.check({"X": samples}, {"variable": trained.predict(columns)[:, None]}, tolerance=1e-4)
+    details = {"medians": trained.medians, "margin": trained.margin(pressure)}
+    return export_forest(trained.estimator, matrix(columns, trained.medians), details)
 
 
 def predict(model: Model, columns: Table) -> Floats:
     """A row for each target: value, low and high."""
-    value = model.run(X=matrix(columns, model.details["medians"]))["variable"]
+    value = model.run(samples=matrix(columns, model.details["medians"]))["mean"]
     return np.asarray(value + model.details["margin"] * np.array([0, -1, 1]))

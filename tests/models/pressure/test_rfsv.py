@@ -1,4 +1,5 @@
 import numpy as np
+import onnx
 import pytest
 from scipy.signal import lfilter
 from scipy.stats import ttest_rel
@@ -7,6 +8,7 @@ from sklearn.ensemble import RandomForestRegressor
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from models.pressure import arima, features, rfsv, rivals, scores, treeshap
+from models.pressure.forest_graph import export_forest
 from tests.support.cohorts import sittings_of, watch_wearer
 
 
@@ -82,6 +84,17 @@ def test_the_published_forest_keeps_the_better_half_and_onnx_agrees():
     assert (len(second.estimator), len(second.medians)) == (500, (len(first.medians) + 1) // 2)
     assert next(iter(second.medians)) == "bedtime_24"
     assert rfsv.predict(model, unseen)[:, 0] == pytest.approx(second.predict(unseen), abs=0.01)
+
+
+@pytest.mark.parametrize("spread", [0, 10])
+def test_an_exported_forest_agrees_also_at_its_thresholds(spread):
+    random = np.random.default_rng(0)
+    samples = random.normal(size=(80, 3))
+    forest = RandomForestRegressor(5, random_state=0).fit(samples, random.normal(130, spread, 80))
+    model = export_forest(forest, samples, {})
+    onnx.checker.check_model(onnx.load_from_string(model.graph), full_check=True)
+    edges = np.concatenate([tree.tree_.threshold for tree in forest.estimators_])[:, None].repeat(3, axis=1)
+    assert model.run(samples=edges)["mean"][:, 0] == pytest.approx(forest.predict(edges), abs=1e-3)
 
 
 def test_years_of_sittings_need_at_most_20_fits(monkeypatch):
