@@ -22,6 +22,7 @@ sys.meta_path.insert(0, Guard())
 package = importlib.import_module(sys.argv[1])
 for module in pkgutil.walk_packages(package.__path__, sys.argv[1] + "."):
     importlib.import_module(module.name)
+sys.modules["models.onnx_model"].Model(b"").inputs
 """
 
 HOUSEHOLD = """
