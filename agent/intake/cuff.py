@@ -9,7 +9,7 @@ import msgspec
 
 from agent import clock
 from agent.intake import alerts
-from agent.store import device_use, devices, outbox, people, pressure, sources
+from agent.store import device_use, devices, outbox, people, pressure, restamping, sources
 from agent.store.database import Store
 from agent.store.devices import Device
 from agent.store.people import Person
@@ -77,6 +77,8 @@ def receive(store: Store, device: Device, reading: Pressure) -> bool:
             trusted=_trusted(reading, zone, newest),
             state="awaiting_owner" if undecided else "kept",
         )
+        if record_id and not clock.synchronised():
+            restamping.note_early(store, record_id, clock.this_boot())
         if record_id and not undecided:
             if owner:
                 pressure.match(store, owner, [(reading.systolic, reading.diastolic)])
@@ -84,7 +86,9 @@ def receive(store: Store, device: Device, reading: Pressure) -> bool:
         return record_id is not None
 
 
-def end_transfer(store: Store, address: str, *, complete: bool, skew_s: float | None = None) -> None:
+def end_transfer(
+    store: Store, address: str, *, complete: bool, skew_s: float | None = None, just_now: bool = False
+) -> None:
     """Settle whose the new readings are. Also called at start, for a transfer that a crash cut short."""
     with store.write():
         if not (device := devices.find(store, address)):
@@ -99,11 +103,22 @@ def end_transfer(store: Store, address: str, *, complete: bool, skew_s: float | 
             if record.state == "awaiting_owner":
                 _settle(store, device, source, pressure.record(store, record.id))
         # Cuff clocks go wrong, so the newest reading counts as fresh whatever its stamp says.
-        if newest and time.time() - newest.received_at < alerts.FRESH_S:
+        if newest and (just_now or time.time() - newest.received_at < alerts.FRESH_S):
             alerts.check(store, pressure.record(store, newest.id))
         if arrived or complete:
             last = arrived[-1].number if arrived else None
             devices.update(store, address, transfers=device.transfers + 1, settled_through=last)
+
+
+def review_early(store: Store, boot: clock.Boot) -> None:
+    """The host's clock is now right, and can judge the stamps of what came before it was."""
+    with store.write():
+        for record, arrived_by in restamping.take_early(store, boot):
+            if record.time and record.time > arrived_by + alerts.CLOCK_AHEAD_S:
+                _take_time_from(store, record)
+            elif record.state != "awaiting_owner" and alerts.is_from_last_hour(record):
+                alerts.check(store, record)
+            people.touch(store, record.person_id)
 
 
 def claim(store: Store, records: list[Record], person: Person) -> None:
@@ -192,10 +207,14 @@ def _distrust(store: Store, device: Device, arrived: list[Record], skew_s: float
     wrong_for = CLOCK_RESET_S if skew_s < -FACTORY_DATE_S else DAY + now - (device.last_seen or now)
     for record in arrived:
         if record.time and -wrong_for < record.time - (now + skew_s) < alerts.CLOCK_AHEAD_S:
-            pressure.mark(store, record.id, time=None)
-            if record.person_id:
-                pressure.match(store, record.person_id, [(record.systolic, record.diastolic)])
-                people.touch(store, record.person_id)
+            _take_time_from(store, record)
+
+
+def _take_time_from(store: Store, record: Record) -> None:
+    pressure.mark(store, record.id, time=None)
+    if record.person_id:
+        pressure.match(store, record.person_id, [(record.systolic, record.diastolic)])
+        people.touch(store, record.person_id)
 
 
 def _trusted(reading: Pressure, zone: tzinfo, newest_before: float | None) -> bool:
@@ -204,4 +223,4 @@ def _trusted(reading: Pressure, zone: tzinfo, newest_before: float | None) -> bo
         return False
     when = in_zone(stamp, zone).timestamp()
     in_future = clock.synchronised() and when > time.time() + alerts.CLOCK_AHEAD_S
-    return not in_future and when > (newest_before or 0) - CLOCK_RESET_S
+    return not in_future and when > min(newest_before or 0, time.time()) - CLOCK_RESET_S

@@ -148,7 +148,7 @@ def commit(store: Store, person_id: int, address: str, samples: Samples, *, due:
             return
         source = sources.source(store, person.id, _key(address), Rank.DEVICE)
         boot = None if clock.synchronised() else clock.this_boot()
-        began = time.time() - time.monotonic()
+        began = boot.began if boot else clock.boot_began()
         for kind, pairs in samples.items():
             monotonic, values = np.array(pairs).T
             times = monotonic + began

@@ -3,6 +3,7 @@
 `samples` is zlib over little-endian int32 milliseconds since the sample before, then as many float32 values.
 """
 
+import sqlite3
 import zlib
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from agent.store.database import Store
 from agent.store.sources import Source, precedence, winners
 from agent.times import HOUR
 from drivers.readings import Floats, Series, SeriesKind
+from drivers.zones import offset_at
 
 GAP_S = 30
 
@@ -37,17 +39,23 @@ def save(store: Store, source: Source, kind: SeriesKind, series: Series, boot: B
 def correct_clock(store: Store, boot: Boot) -> None:
     """The clock is now right: move what was recorded earlier in this boot by as much as it stepped."""
     with store.write():
-        moved = store.execute(
-            """UPDATE series SET start = start + ? - boot_began, boot_id = NULL, boot_began = NULL
-            WHERE boot_id = ? RETURNING person_id, start""",
-            boot.began,
-            boot.id,
-        ).fetchall()
-        for person_id in {person_id for person_id, _ in moved}:
-            heart_days.mark(
-                store, person_id, [(start, start + HOUR) for who, start in moved if who == person_id]
-            )
-            people.touch(store, person_id)
+        query = "SELECT rowid, start + ? - boot_began FROM series WHERE boot_id = ? AND +person_id = ?"
+        for person in people.everyone(store):
+            if moved := store.execute(query, boot.began, boot.id, person.id).fetchall():
+                store.change_many(
+                    """UPDATE series SET start = ?, utc_offset = ?, boot_id = NULL, boot_began = NULL
+                    WHERE rowid = ?""",
+                    [(start, offset_at(start, person.zone), row) for row, start in moved],
+                )
+                heart_days.mark(store, person.id, [(start, start + HOUR) for _, start in moved])
+                people.touch(store, person.id)
+
+
+def undated(store: Store) -> list[tuple[int, str, float]]:
+    """Person, boot and first stamp of what was recorded under a clock that was never synchronised."""
+    query = """SELECT person_id, boot_id, min(start) FROM series INDEXED BY series_by_boot
+        WHERE boot_id IS NOT NULL GROUP BY boot_id, person_id"""
+    return store.execute(query).fetchall()
 
 
 def read(
@@ -108,5 +116,8 @@ def _pack(series: Series) -> tuple[float, int, bytes]:
 
 
 def _unpack(start: float, samples: bytes) -> tuple[Floats, Floats]:
-    steps, values = np.frombuffer(zlib.decompress(samples), "<i4").reshape(2, -1)
+    try:
+        steps, values = np.frombuffer(zlib.decompress(samples), "<i4").reshape(2, -1)
+    except zlib.error:  # SQLite's own checks do not look into a value
+        raise sqlite3.DataError(f"the row of `series` that starts at {start} is damaged") from None
     return (round(start * 1000) + steps.cumsum(dtype=np.int64)) / 1000, values.view("<f4").astype(np.float64)
