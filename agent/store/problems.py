@@ -11,7 +11,7 @@ def report(store: Store, part: str, text: str | None) -> None:
         store.change("DELETE FROM problems WHERE part = ?", part)
     else:
         query = "INSERT INTO problems VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text"
-        store.change(query, part, text, time.time())
+        store.change(query, part, text.encode(errors="replace").decode(), time.time())  # names of files
 
 
 def current(store: Store) -> dict[str, str]:
