@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 
@@ -19,30 +20,46 @@ FRESH_S, RETRY_S = HOUR, MINUTE
 GATHER_S = 0.2  # a cuff's records come in a burst
 
 
+class Done(NamedTuple):
+    """Results of this revision hold from one time until another. A step of the clock can leave that span."""
+
+    revision: int = -1
+    since: float = 0
+    until: float = 0
+    failures: int = 0
+
+
 class Refresher:
     def __init__(self, settings: Settings, store: Store, report: Callable[[str, str | None], None]) -> None:
         self.changed = asyncio.Event()
         self._settings, self._store, self._report = settings, store, report
-        self._done: dict[int, tuple[int, float, float]] = {}  # revision, and from and until when it holds
+        self._done: dict[tuple[int, str], Done] = {}
 
     async def run(self) -> None:
         while True:
             self.changed.clear()
-            for person in people.everyone(self._store):
-                revision, since, until = self._done.get(person.id, (-1, 0, 0))
-                if revision < person.due_revision or not since <= time.time() < until:
-                    await self._refresh(person)
+            everyone = {(person.id, person.slug): person for person in people.everyone(self._store)}
+            for person_id, slug in self._done.keys() - everyone.keys():
+                del self._done[person_id, slug]
+                self._report(f"results {slug}", None)
+            for key, person in everyone.items():
+                done = self._done.get(key, Done())
+                if done.revision < person.due_revision or not done.since <= time.time() < done.until:
+                    self._done[key] = await self._refresh(person, done)
             await wait_for_event(self.changed, RETRY_S)
             await asyncio.sleep(GATHER_S)
 
-    async def _refresh(self, person: Person) -> None:
-        began, lasts = time.time(), FRESH_S
+    async def _refresh(self, person: Person, before: Done) -> Done:
+        began = time.time()
         try:
             answer = await worker.run(self._settings, worker.Refresh(person.id))
             failures = msgspec.json.decode(answer, type=list[str])
         except Failure as error:
-            failures, lasts = [str(error)], RETRY_S
-        self._done[person.id] = person.revision, began, began + lasts
+            failures = [str(error)]
         failed = failures and people.by_id(self._store, person.id)
         text = f"Results for {person.name} are out of date. {' '.join(failures)}"
         self._report(f"results {person.slug}", text if failed else None)
+        if not failures:
+            return Done(person.revision, began, began + FRESH_S)
+        wait = min(RETRY_S * 2**before.failures, FRESH_S)
+        return Done(person.revision, began, began + wait, min(before.failures + 1, 20))

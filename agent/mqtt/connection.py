@@ -45,7 +45,7 @@ def brokers(settings: Mqtt) -> list[Broker]:
                 raise Failure(
                     "Give the broker's user and password as `mqtt.user` and `mqtt.password`, not in its URL."
                 )
-            if not url.hostname:
+            if not url.hostname or not url.hostname.encode("idna"):  # a socket would raise no OSError
                 raise ValueError
             found.append(Broker(url.hostname, url.port or PORTS[url.scheme], url.scheme == "mqtts"))
         except (ValueError, KeyError):

@@ -44,16 +44,17 @@ class Publisher:
             self._connection.publish_live(self.identity.topic(topic), msgspec.json.encode(payload))
 
     async def run(self) -> None:
-        wait = SHORTEST_WAIT_S
+        wait, reasons = SHORTEST_WAIT_S, {}
         for broker in cycle(self._brokers):
             began = time.monotonic()
             try:
                 await self._serve(broker)
             except* OSError as errors:
-                self._report(
-                    "mqtt",
-                    f"No connection to the broker at {broker}: {errors.exceptions[0]}. Messages wait.",
-                )
+                reasons[broker] = f"{broker}: {errors.exceptions[0]}"
+            # One text for all brokers: each change of it is a line in the log and a write to the disk.
+            self._report(
+                "mqtt", f"No connection to the broker at {'; '.join(reasons.values())}. Messages wait."
+            )
             wait = SHORTEST_WAIT_S if time.monotonic() - began > 60 else wait
             if broker is self._brokers[-1]:
                 await asyncio.sleep(wait)
@@ -88,6 +89,7 @@ class Publisher:
     async def _publish_changes(self, connection: Connection) -> None:
         while True:
             self.changed.clear()
+            self._refused = {topic: why for topic, why in self._refused.items() if why[0] > time.monotonic()}
             queues = defaultdict(list)
             for message in outbox.oldest(self._store, ROUND):
                 queues[self.identity.topic(message.topic)].append(message)
@@ -108,9 +110,10 @@ class Publisher:
                 if not await self._send(connection, topic, message.payload, retain=False):
                     break
                 accepted.append(message.id)
-        finally:
-            if accepted:
-                await self._write(outbox.remove, accepted)
+        finally:  # queued but not awaited here, or a full disk would keep the daemon from stopping
+            removed = self._write(outbox.remove, accepted) if accepted else None
+        if removed:
+            await removed
 
     async def _update_retained(self, connection: Connection) -> None:
         wanted = retained_messages(self._store, self.identity, self._home_assistant)
@@ -128,10 +131,9 @@ class Publisher:
                 self._sent[topic] = payload
 
     async def _send(self, connection: Connection, topic: str, payload: str, *, retain: bool) -> bool:
-        if topic in self._refused and time.monotonic() < self._refused[topic][0]:
+        if topic in self._refused:
             return False
         if reason := await connection.publish(topic, payload, retain=retain):
             self._refused[topic] = time.monotonic() + REFUSED_WAIT_S, reason
             return False
-        self._refused.pop(topic, None)
         return True
