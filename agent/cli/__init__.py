@@ -18,7 +18,9 @@ class Commands(click.Group):
         except Failure as error:
             raise click.ClickException(str(error)) from None
         except sqlite3.DatabaseError as error:
-            raise click.ClickException(f"The database cannot be used: {error}.") from None
+            from agent.store.damage import explain
+
+            raise click.ClickException(explain(error)) from None
         except BrokenPipeError:
             raise
         except OSError as error:

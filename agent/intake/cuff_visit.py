@@ -4,7 +4,7 @@ import asyncio
 import time
 from functools import partial
 
-from agent.intake import cuff
+from agent.intake import cuff, unsaved
 from agent.store import devices
 from agent.store.database import Store
 from agent.store.devices import Device
@@ -23,7 +23,7 @@ async def visit_cuff(
     saved: list[asyncio.Future[bool]] = []
 
     def on_reading(reading: Pressure) -> None:
-        saved.append(write(cuff.receive, device, reading))
+        saved.append(unsaved.receive(store.folder, write, device, reading))
 
     def on_memory(readings: list[Pressure]) -> None:
         saved.append(write(cuff.receive_memory, device, readings))
@@ -37,6 +37,6 @@ async def visit_cuff(
             visit = await standard.transfer(link, on_reading, wall_clock)
     finally:
         complete, skew_s = visit is not None and not pairing, visit.clock_skew_s if visit else None
-        write(cuff.end_transfer, device.address, complete=complete, skew_s=skew_s)
+        write(cuff.end_transfer, device.address, complete=complete, skew_s=skew_s, just_now=True)
     await write(devices.update, device.address, battery=visit.battery, last_seen=time.time())
     return any(await asyncio.gather(*saved))

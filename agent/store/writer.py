@@ -4,27 +4,34 @@ import asyncio
 import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from math import inf
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
+from agent.store import damage
 from agent.store.database import Store
 
 log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
-RETRY_S = 5
+RETRY_S, STALLED_S = 5, 10
 
 
 class Writer:
     def __init__(self, folder: Path, on_written: Callable[[], None] = lambda: None) -> None:
         self._store = Store(folder)
+        self._inode = self._store.path.stat().st_ino
         self._thread = ThreadPoolExecutor(1, "writer")
         self._closing = threading.Event()
         self._on_written = on_written
+        self._busy_since = inf
+        self._obstacle: str | None = None
+        self.damage: sqlite3.DatabaseError | None = None  # once it is found, nothing more is written
 
     def __enter__(self) -> Self:
         return self
@@ -43,13 +50,37 @@ class Writer:
         done.add_done_callback(lambda _: self._on_written())
         return asyncio.shield(done)
 
+    @property
+    def obstacle(self) -> str | None:
+        """Why writes are waiting, if they are."""
+        if not self._obstacle and time.monotonic() - self._busy_since > STALLED_S:
+            return "The database is held up by the disk, or by a cardiod command that has been suspended."
+        return self._obstacle
+
     def _persist(self, work: Callable[[], T]) -> T:
         """A cuff may never send a reading again, so on a full disk it waits here until there is room."""
-        while True:
-            try:
-                return work()
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_ERROR or self._closing.is_set():
+        self._busy_since = time.monotonic()
+        try:
+            while not self.damage:
+                try:
+                    self._check_file()
+                    return work()
+                except sqlite3.OperationalError as error:
+                    if damage.code_of(error) == sqlite3.SQLITE_ERROR or self._closing.is_set():
+                        raise
+                    if not self._obstacle:
+                        log.error("Cannot write to %s: %s.", self._store.path, error)
+                    self._obstacle = damage.explain(error)
+                    self._closing.wait(RETRY_S)
+                except sqlite3.DatabaseError as error:
+                    self.damage = damage.damage_in(error)
                     raise
-                log.error("Cannot write to %s: %s. Keeping the data in memory.", self._store.path, error)
-                self._closing.wait(RETRY_S)
+            raise self.damage
+        finally:
+            self._busy_since, self._obstacle = inf, None
+
+    def _check_file(self) -> None:
+        """SQLite would go on committing to a file that no longer has a name."""
+        path = self._store.path
+        if not path.exists() or path.stat().st_ino != self._inode:
+            raise sqlite3.DatabaseError(f"{path} was deleted or replaced while in use")
