@@ -1,9 +1,9 @@
-"""The daemon: one event loop that owns the radio, the inbox and the broker connection."""
+"""The daemon: one event loop that owns the radio, the inbox, the broker connection and the page."""
 
 import asyncio
 import logging
 import signal
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 
@@ -24,6 +24,7 @@ from agent.store.database import Store
 from agent.store.people import Person
 from agent.store.writer import Writer
 from agent.times import HOUR
+from agent.web.site import Site, log_address
 from drivers.ble.radio import Link, Radio
 from drivers.ble.watcher import Watcher
 from drivers.waiting import wait_for_event
@@ -35,7 +36,14 @@ WATCH_FIRST_S = 60  # most straps take one connection, and a watch that uses one
 
 
 class Daemon:
-    def __init__(self, settings: Settings, radio: Radio, store: Store, write: Writer) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        radio: Radio,
+        store: Store,
+        write: Writer,
+        announce: Callable[[str], None] = log_address,
+    ) -> None:
         self.store, self.write = store, write
         self.problems: dict[str, str] = {}
         self.paired_at: dict[str, float | None] = {}
@@ -43,6 +51,7 @@ class Daemon:
         self.refresher = Refresher(settings, store, self.report)
         self.backup = NightlyBackup(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
+        self.site = Site(settings, write, self.report, announce)
         self.watcher = Watcher(radio, self.visit, self.report, partial(being_paired, store.folder))
 
     async def run(self, written: asyncio.Event) -> None:
@@ -55,7 +64,7 @@ class Daemon:
             tasks.create_task(self.await_clock())
             tasks.create_task(self.look_after_devices())
             tasks.create_task(systemd.keep_informed())
-            for part in (self.publisher, self.refresher, self.inbox, self.watcher, self.backup):
+            for part in (self.publisher, self.refresher, self.inbox, self.watcher, self.backup, self.site):
                 tasks.create_task(part.run())
 
     def report(self, part: str, text: str | None) -> None:
@@ -114,14 +123,15 @@ class Daemon:
 
     def heart_beat(self, person: Person, live: LiveHeartRate) -> None:
         self.publisher.publish_live(f"{person.slug}/heart_rate", live)
+        self.site.heart_beat(person, live)
 
 
-async def serve(settings: Settings, radio: Radio) -> None:
-    """Runs until cancelled, and then commits what it still holds."""
+async def serve(settings: Settings, radio: Radio, announce: Callable[[str], None] = log_address) -> None:
+    """Runs until cancelled, and then commits what it still holds. `announce` gets the page's address."""
     folder, written = settings.data.path, asyncio.Event()
     with Store(folder) as store, sole_daemon(folder), Writer(folder, written.set) as write:
         log.info("Keeping data in %s", folder)
-        await Daemon(settings, radio, store, write).run(written)
+        await Daemon(settings, radio, store, write, announce).run(written)
 
 
 def run_until_signal(main: Coroutine[object, object, None]) -> None:

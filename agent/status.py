@@ -7,11 +7,14 @@ import msgspec
 
 from agent.instance import daemon_is_running
 from agent.settings import Settings
-from agent.store import device_use, devices, outbox, people, pressure, problems
+from agent.store import device_use, devices, outbox, page, people, pressure, problems
 from agent.store.database import Store
 from agent.store.devices import Device
 from agent.store.people import Person
 from agent.store.pressure import Reading
+from agent.times import DAY, MINUTE
+
+NOTABLE_SKEW_S = 120
 
 
 class PersonStatus(msgspec.Struct, frozen=True):
@@ -37,11 +40,20 @@ class DeviceStatus(msgspec.Struct, frozen=True):
     skew_is_estimate: bool
     unassigned_by_slot: dict[int, int]
 
+    @property
+    def clock_remark(self) -> str | None:
+        if not (skew := self.clock_skew_s) or abs(skew) < NOTABLE_SKEW_S:
+            return None
+        amount = f"{abs(skew) / MINUTE:.0f} min" if abs(skew) < 2 * DAY else f"{abs(skew) / DAY:.0f} days"
+        basis = ", if its last reading came at once" if self.skew_is_estimate else ""
+        return f"its clock was {amount} {'fast' if skew > 0 else 'slow'}{basis}"
+
 
 class Status(msgspec.Struct, frozen=True):
     running: bool
     data_dir: str
     node: str | None
+    page: str | None
     people: list[PersonStatus]
     devices: list[DeviceStatus]
     outbox: int
@@ -58,17 +70,22 @@ def status(store: Store, settings: Settings) -> Status:
             "claim them with `cardiod bp assign ID… --person NAME`, "
             "or a whole user slot with `--device ADDRESS --slot N`."
         )
-    names: dict[int | None, str] = {person.id: person.name for person in everyone}
     return Status(
         running=running,
         data_dir=str(store.folder),
         node=settings.mqtt.node or store.recall("node"),
+        page=page.address(store) if running else None,
         people=[_person(store, person) for person in everyone],
-        devices=[_device(store, device, names) for device in devices.paired(store)],
+        devices=device_states(store),
         outbox=outbox.waiting(store),
         unassigned=unassigned,
         problems=found,
     )
+
+
+def device_states(store: Store) -> list[DeviceStatus]:
+    names: dict[int | None, str] = {person.id: person.name for person in people.everyone(store)}
+    return [_device(store, device, names) for device in devices.paired(store)]
 
 
 def _person(store: Store, person: Person) -> PersonStatus:

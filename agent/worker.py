@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import ClassVar
 
@@ -42,6 +43,18 @@ class Import(Job, frozen=True):
         return Importer(store, person).run(map(Path, self.paths))
 
 
+class Report(Job, frozen=True):
+    first: date
+    last: date
+    all_notes: bool
+
+    def do(self, store: Store, settings: Settings, person: Person) -> object:
+        from agent.web.period import Period
+        from agent.web.report import render
+
+        return render(store, settings, person, Period(self.first, self.last), all_notes=self.all_notes)
+
+
 class Backup(msgspec.Struct, frozen=True, tag=True):
     """The one job that is for nobody in particular."""
 
@@ -53,7 +66,7 @@ class Backup(msgspec.Struct, frozen=True, tag=True):
         return str(make_nightly(store, settings))
 
 
-AnyJob = Refresh | Import | Backup
+AnyJob = Refresh | Import | Report | Backup
 
 
 async def run(settings: Settings, job: AnyJob) -> bytes:

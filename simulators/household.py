@@ -4,8 +4,9 @@ import asyncio
 import random
 import time
 from collections.abc import Callable
+from datetime import timedelta
 
-from simulators.cuffs import ResendingCuff
+from simulators.cuffs import ResendingCuff, record
 from simulators.peripheral import Peripheral
 from simulators.person import VirtualPerson
 from simulators.strap import Strap
@@ -14,17 +15,22 @@ FIRST_MEASUREMENT_S, BETWEEN_MEASUREMENTS_S = 2, 20
 
 
 class Household:
-    def __init__(self, seed: int) -> None:
+    """With a guest, the person is the cuff's user 1, and it holds a reading of user 2."""
+
+    def __init__(self, seed: int, *, with_guest: bool = False) -> None:
         self.person = VirtualPerson(seed, days=90, end=time.time(), effect_mmhg=5)
         self.cuff = ResendingCuff()
         self.devices: list[Peripheral] = [Strap(), self.cuff]
+        self.user = 1 if with_guest else None
         self._random = random.Random(seed)
+        if with_guest:
+            self.cuff.store(record(118, 76, 71, self.cuff.clock - timedelta(hours=3), user=2))
 
     async def live(self) -> None:
         await asyncio.sleep(FIRST_MEASUREMENT_S)
         while True:
             usual = self._random.choice(self.person.measurements[-20:])
-            self.cuff.measure(usual.systolic, usual.diastolic, usual.pulse)
+            self.cuff.measure(usual.systolic, usual.diastolic, usual.pulse, self.user)
             await asyncio.sleep(BETWEEN_MEASUREMENTS_S)
 
 

@@ -11,8 +11,6 @@ from agent.cli.readings import describe
 if TYPE_CHECKING:
     from agent.status import DeviceStatus, Status
 
-NOTABLE_SKEW_S = 120
-
 
 @commands.command()
 @click.option("--verbose", is_flag=True, help="Log every detail.")
@@ -39,6 +37,8 @@ def status(as_json: bool) -> None:
 
 def status_lines(status: "Status") -> Iterator[str]:
     yield f"The daemon is {'running' if status.running else 'not running'}. Data: {status.data_dir}"
+    if status.page:
+        yield f"The page: {status.page}"
     if status.node:
         yield f"Topics: cardiod/{status.node}/…  Messages waiting for the broker: {status.outbox}"
     for person in status.people:
@@ -59,10 +59,8 @@ def _device_line(device: "DeviceStatus") -> str:
     facts.append(f"last seen {device.last_seen:%Y-%m-%d %H:%M}" if device.last_seen else "not seen yet")
     if device.battery is not None:
         facts.append(f"battery {device.battery}%")
-    if (skew := device.clock_skew_s) and abs(skew) >= NOTABLE_SKEW_S:
-        amount = f"{abs(skew) / 60:.0f} min" if abs(skew) < 2 * 86400 else f"{abs(skew) / 86400:.0f} days"
-        basis = ", if its last reading came at once" if device.skew_is_estimate else ""
-        facts.append(f"its clock was {amount} {'fast' if skew > 0 else 'slow'}{basis}")
+    if device.clock_remark:
+        facts.append(device.clock_remark)
     owner = "shared" if device.shared else device.person or "by user slot"
     return (
         f"{device.kind.title()} {device.model or device.name} ({device.address}, {owner}): {', '.join(facts)}"

@@ -15,7 +15,7 @@ seed_option = click.option("--seed", type=click.IntRange(0), default=1, show_def
 )
 @json_option
 def demo(seconds: float, as_json: bool) -> None:
-    """Run the whole product on simulated devices, and show what a subscriber receives."""
+    """Run the whole product on simulated devices, serve its page, and show what a subscriber receives."""
     import msgspec
 
     from agent.daemon import run_until_signal
@@ -30,9 +30,13 @@ def demo(seconds: float, as_json: bool) -> None:
             for line in describe(topic, payload):
                 click.echo(printable(line))
 
+    def announce(url: str) -> None:
+        ending = f"for {seconds:g} s; --seconds 0 keeps it running" if seconds else "until Ctrl-C"
+        warn(f"The page is at {url} ({ending})")
+
     log_to_stderr("WARNING")
     warn("A made-up person with 90 days of history puts on a simulated strap and uses a simulated cuff.")
-    run_until_signal(run_demo(seconds or None, received))
+    run_until_signal(run_demo(seconds or None, received, announce))
 
 
 @commands.group()
