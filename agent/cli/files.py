@@ -116,12 +116,30 @@ def import_files(
 
 @commands.command()
 @click.argument("kind", type=click.Choice(KINDS))
-@click.option("--format", "form", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
+@click.option(
+    "--format", "form", type=click.Choice(["csv", "json", "fhir"]), default="csv", show_default=True
+)
 @person_option
 def export(kind: str, form: str, person: str | None) -> None:
     """Write one kind of data to standard output, oldest first."""
     from agent.export import TABLES, write_csv, write_json
 
+    if form == "fhir":
+        _export_fhir(kind, person)
+        return
     with opened_for(person) as (store, owner):
         write = write_csv if form == "csv" else write_json
         write(TABLES[kind], TABLES[kind].rows(store, owner.id), sys.stdout)
+
+
+def _export_fhir(kind: str, person: str | None) -> None:
+    from agent import fhir
+    from agent.store import pressure
+
+    if kind not in fhir.KINDS:
+        raise click.UsageError(f"Only {' and '.join(fhir.KINDS)} can be exported as FHIR.")
+    with opened_for(person) as (store, owner):
+        fhir.write_bundle(store, owner, kind, sys.stdout.buffer)
+        total, timed = pressure.count(store, owner.id)
+    if kind == "blood-pressure" and total > timed:
+        warn(f"Left out {total - timed} reading(s) without a trusted time, which FHIR requires.")
