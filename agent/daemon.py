@@ -19,7 +19,7 @@ from agent.mqtt.publisher import Publisher
 from agent.nightly import NightlyBackup
 from agent.refresher import Refresher
 from agent.settings import Settings
-from agent.store import devices, people, problems, series
+from agent.store import cache, devices, people, problems, series
 from agent.store.database import Store
 from agent.store.people import Person
 from agent.store.writer import Writer
@@ -55,6 +55,8 @@ class Daemon:
         self.watcher = Watcher(radio, self.visit, self.report, partial(being_paired, store.folder))
 
     async def run(self, written: asyncio.Event) -> None:
+        cache.keep_small(self.store)
+        self.write(cache.keep_small)
         await self.write(problems.clear)
         for device in devices.paired(self.store):
             if device.kind == "cuff" and not being_paired(self.store.folder, device.address):

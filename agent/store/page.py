@@ -1,6 +1,7 @@
 """What the page keeps and reads: the data behind its charts, and its address."""
 
 import msgspec
+import numpy as np
 
 from agent.store.database import Store
 from agent.store.people import Person
@@ -22,9 +23,11 @@ def chart_data(store: Store, person: Person) -> str | None:
 
 def pressures(store: Store, person: Person, end: float) -> Floats:
     """Time, local time, systolic and diastolic of all readings before `end`, oldest first."""
-    query = """SELECT time, time + utc_offset, systolic, diastolic FROM readings
-        WHERE person_id = ? AND time < ? ORDER BY time"""
-    return store.columns(query, person.id, end)
+    query = (
+        "SELECT time, time + utc_offset, systolic, diastolic FROM readings WHERE person_id = ? AND time < ?"
+    )
+    table = np.fromiter(store.execute(query, person.id, end), (np.float64, 4))  # a row at a time, for memory
+    return table[table[:, 0].argsort()].T
 
 
 def note_address(store: Store, url: str) -> None:

@@ -12,7 +12,7 @@ from agent.analysis.advice import Advice
 from agent.analysis.chart_data import ChartData
 from agent.analysis.exercise_test import ExerciseTestResult
 from agent.analysis.forecast import Forecast
-from agent.analysis.home_pressure import home_pressure
+from agent.analysis.home_pressure import HomePressure, home_pressure
 from agent.analysis.recovery import Recovery
 from agent.analysis.snapshot import Snapshot
 from agent.intake.alerts import CLOCK_AHEAD_S
@@ -83,7 +83,8 @@ def _personal(snapshot: Snapshot, chosen: str | None) -> dict[str, object]:
     return {
         "today": today,
         "zone": person.zone,
-        "home": home_pressure(snapshot),
+        "home": (not behind and _decode(payloads.get("blood_pressure"), HomePressure))
+        or home_pressure(snapshot),
         "latest": _latest(snapshot, pressures[0]),
         "has_history": pressures.size > 0,
         "forecast": forecast,

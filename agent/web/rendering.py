@@ -24,6 +24,13 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
 
 
+def prepare_page() -> None:
+    """So that the first visitor does not wait for the templates to compile."""
+    for name in _environment().list_templates(["html"]):
+        if name != "report.html":
+            _environment().get_template(name)
+
+
 @cache
 def policy() -> str:
     """Our own style and script, known by their hashes, and nothing from elsewhere."""

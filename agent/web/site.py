@@ -18,11 +18,11 @@ from agent.errors import Failure
 from agent.intake import cuff
 from agent.intake.strap import LiveHeartRate
 from agent.settings import Settings
-from agent.store import page, people, pressure
+from agent.store import cache, page, people, pressure
 from agent.store.database import Store
 from agent.store.people import Person
 from agent.store.writer import Writer
-from agent.web import overview, uploads
+from agent.web import overview, rendering, uploads
 from agent.web.guard import Guard, Refusal
 from agent.web.period import Period
 from agent.web.server import Request, Response, Routes, Server
@@ -65,8 +65,10 @@ class Site:
             return
         with ExitStack() as undo:
             self._store = undo.enter_context(await asyncio.to_thread(Store, self._settings.data.path))
+            cache.keep_small(self._store)
             # All pages are made on one thread, which bounds the memory that they take.
             self._thread = undo.enter_context(ThreadPoolExecutor(1, "page"))
+            await self._loop.run_in_executor(self._thread, rendering.prepare_page)
             server = undo.enter_context(await self._listen(guard))
             self._loop.add_reader(server, server.handle_request)
             undo.callback(self._loop.remove_reader, server)
