@@ -8,7 +8,7 @@ import numpy as np
 
 from drivers.exports import grid
 from drivers.readings import Floats, Rank, Recording, Series, Unreadable
-from drivers.zones import in_zone, offsets_at
+from drivers.zones import DAY, in_zone, offsets_at
 
 HEAD_BYTES, MOST_TITLE_LINES = 4096, 20
 NUMBERS = re.compile(r"[.,]?\d(?:[\d.,;|\s]|e[-+]\d)*(?:m?s)?", re.IGNORECASE)
@@ -18,6 +18,8 @@ CLOCK = re.compile(r"\d:\d\d")
 TIME_IN_NAME = re.compile(r"(\d{4})-(\d\d)-(\d\d)[ _T](\d\d)[-_.](\d\d)[-_.](\d\d)[^/\\]*$")
 BEAT_BY_BEAT = "238"  # the `Interval` of a .hrm file that holds RR intervals
 SHORTEST_MS, LONGEST_MS = 200, 3000  # of a recording's median
+LONGEST_DROP_OUT_MS, LONGEST_RECORDING_S = 3_600_000, 31 * DAY
+YEARS = range(1980, 2200)
 LOST_MS = 1100  # stands for a missing interval: all that matters is that it leaves a gap
 
 
@@ -36,7 +38,7 @@ def read_rr_file(data: bytes, zone: tzinfo, name: str = "") -> Recording | None:
     if beats is None or not len(beats.rr_ms):
         return None
     start = beats.start or _time_in(name)
-    if start is None:
+    if start is None or start.year not in YEARS:
         raise Unreadable("RR intervals without a date and time; `cardiod hrv FILE` measures them as they are")
     time = in_zone(start, zone).timestamp() + beats.elapsed_s
     return Recording(rank=Rank.WORKOUT, series={"rr": Series(time, beats.rr_ms, offsets_at(time, zone))})
@@ -106,7 +108,7 @@ def _intervals(cells: list[tuple[int, str]], elapsed: Floats | None) -> RrText |
         or not SHORTEST_MS <= typical * (1000 if in_seconds else 1) <= LONGEST_MS
     ):
         return None
-    if not readable.all():
+    if not (readable := readable & (values <= LONGEST_DROP_OUT_MS / (1000 if in_seconds else 1))).all():
         raise _no_interval(*cells[readable.argmin()])
     has_thousands_mark = (values < 10) & (values % 1 > 0)  # no heart beats at intervals of under 10 ms
     return _beats(np.where(in_seconds | has_thousands_mark, values * 1000, values), elapsed)
@@ -119,12 +121,13 @@ def _no_interval(number: int, text: str) -> Unreadable:
 def _beats(rr_ms: Floats, elapsed: Floats | None = None, start: datetime | None = None) -> RrText:
     rr_ms = rr_ms.round(4)
     time = np.where(rr_ms > 0, rr_ms, LOST_MS).cumsum() / 1000
-    if elapsed is not None and len(elapsed) > 2:
+    if elapsed is not None and len(elapsed) > 2 and np.isfinite(elapsed).all():
         # The first column may count seconds, milliseconds or beats, to the start or the end of an interval.
         clocks = [elapsed / scale + late for scale in (1, 1000) for late in (0, rr_ms / 1000)]
         misses = [np.abs(np.diff(clock) - rr_ms[1:] / 1000).clip(max=0.1).mean() for clock in clocks]
-        if np.min(misses) < 0.02 and (np.diff(elapsed) >= 0).all():
-            time = clocks[int(np.argmin(misses))]
+        best = np.maximum.accumulate(clocks[int(np.argmin(misses))])
+        if np.min(misses) < 0.02 and (np.diff(elapsed) >= 0).all() and np.ptp(best) < LONGEST_RECORDING_S:
+            time = best if abs(best[0]) < LONGEST_RECORDING_S else best - best[0] + time[0]  # or since 1970
     return RrText(time[rr_ms > 0], rr_ms[rr_ms > 0], start)
 
 
@@ -141,7 +144,7 @@ def _hrm(lines: list[str]) -> RrText:
             break
         if line:
             values.append(grid.number(line.split()[0], whole=True))
-            if not values[-1] >= 0:
+            if not 0 <= values[-1] <= LONGEST_DROP_OUT_MS:
                 raise _no_interval(number, line)
     try:
         clock, _, tenths = settings["starttime"].partition(".")
