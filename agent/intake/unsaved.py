@@ -34,15 +34,18 @@ def receive(folder: Path, write: Writer, device: Device, reading: Pressure) -> "
 
     def settled(done: "asyncio.Future[bool]") -> None:
         timer.cancel()
-        if done.exception():
+        if error := done.exception():
+            log.error("A cuff's reading waits in %s until the next start: %s.", path, error)
             set_aside()
         else:
             path.unlink(missing_ok=True)
+        if not is_new.cancelled():
+            is_new.set_result(not error and done.result())
 
-    timer = asyncio.get_running_loop().call_later(PATIENCE_S, set_aside)
-    saved = write(cuff.receive, device, reading)
-    saved.add_done_callback(settled)
-    return asyncio.shield(saved)
+    loop = asyncio.get_running_loop()
+    timer, is_new = loop.call_later(PATIENCE_S, set_aside), loop.create_future()
+    write(cuff.receive, device, reading).add_done_callback(settled)
+    return is_new
 
 
 def recover(store: Store) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from itertools import cycle
 
@@ -49,8 +49,8 @@ class Publisher:
             began = time.monotonic()
             try:
                 await self._serve(broker)
-            except* OSError as errors:
-                reasons[broker] = f"{broker}: {errors.exceptions[0]}"
+            except OSError as error:
+                reasons[broker] = f"{broker}: {error}"
             # One text for all brokers: each change of it is a line in the log and a write to the disk.
             self._report(
                 "mqtt", f"No connection to the broker at {'; '.join(reasons.values())}. Messages wait."
@@ -70,9 +70,7 @@ class Publisher:
             if self._home_assistant.discovery:
                 connection.subscribe(f"{self._home_assistant.prefix}/status", self._on_home_assistant)
             try:
-                async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(connection.keep_alive())
-                    tasks.create_task(self._publish_changes(connection))
+                await _until_one_fails(connection.keep_alive(), self._publish_changes(connection))
             except asyncio.CancelledError:
                 with suppress(OSError):  # a clean disconnect does not fire the will
                     async with asyncio.timeout(2):
@@ -137,3 +135,15 @@ class Publisher:
             self._refused[topic] = time.monotonic() + REFUSED_WAIT_S, reason
             return False
         return True
+
+
+async def _until_one_fails(*jobs: Coroutine[object, object, None]) -> None:
+    """A task group would swallow the order to stop when the broker goes at the same time, as at shutdown."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -48,7 +48,11 @@ class Writer:
         work = partial(function, self._store, *args, **kwargs)
         done = asyncio.get_running_loop().run_in_executor(self._thread, self._persist, work)
         done.add_done_callback(lambda _: self._on_written())
-        return asyncio.shield(done)
+        shielded = asyncio.shield(done)
+        # Damage is told once, and not with a traceback for each call that nobody waits for.
+        for future in (done, shielded):
+            future.add_done_callback(lambda call: self.damage and not call.cancelled() and call.exception())
+        return shielded
 
     @property
     def obstacle(self) -> str | None:
