@@ -74,29 +74,40 @@ class Inbox:
                 (self.folder / slug).mkdir(parents=True, exist_ok=True)
 
     async def _watch(self) -> None:
+        """Polls once notifications have failed: on a name that is not Unicode, or at the kernel's limit."""
+        polling = False
         while True:
             try:
-                self.folder.mkdir(exist_ok=True)
-                self._make_folders()
-                looked = False
-                async for changes in watchfiles.awatch(
-                    self.folder,
-                    watch_filter=None,
-                    step=QUIET_MS,
-                    debounce=60_000,
-                    rust_timeout=QUIET_MS,
-                    yield_on_timeout=True,
-                ):
-                    if not looked:  # only once the watch is in place, so that nothing slips between
-                        self._enqueue(self.folder.iterdir())
-                        self._wake.set()
-                    self._enqueue(Path(path) for _, path in changes)
-                    looked = True
-                    if (watchfiles.Change.deleted, str(self.folder)) in changes or not self.folder.is_dir():
-                        break
-            except (OSError, RuntimeError) as error:
-                self._report("inbox", f"{self.folder} cannot be watched: {error}")
-                await asyncio.sleep(RETRY_S)
+                await self._follow(polling)
+            except* (OSError, RuntimeError) as errors:
+                if polling and isinstance(error := errors.exceptions[0], OSError):
+                    self._report("inbox", f"{self.folder} cannot be watched: {error}")
+                    await asyncio.sleep(RETRY_S)
+                polling = True
+            await asyncio.sleep(QUIET_MS / 1000)
+
+    async def _follow(self, polling: bool) -> None:
+        """Until the folder is deleted."""
+        self.folder.mkdir(exist_ok=True)
+        self._make_folders()
+        looked = False
+        async for changes in watchfiles.awatch(
+            self.folder,
+            watch_filter=None,
+            step=QUIET_MS,
+            debounce=60_000,
+            rust_timeout=QUIET_MS,
+            yield_on_timeout=True,
+            force_polling=polling or None,
+            poll_delay_ms=10 * QUIET_MS,
+        ):
+            if not looked:  # only once the watch is in place, so that nothing slips between
+                self._enqueue(self.folder.iterdir())
+                self._wake.set()
+            self._enqueue(Path(path) for _, path in changes)
+            looked = True
+            if (watchfiles.Change.deleted, str(self.folder)) in changes or not self.folder.is_dir():
+                return
 
     def _enqueue(self, paths: Iterable[Path]) -> None:
         self._dropped.update(self._wanted(paths))
