@@ -1,13 +1,16 @@
 """A person's data as plain tables, oldest first."""
 
 import csv
+import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import TextIO
+from functools import cache, partial
+from itertools import chain, islice, starmap
+from typing import Any, TextIO
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.store import days, pressure, series, sleep, workouts
 from agent.store.database import Store
@@ -16,7 +19,7 @@ from agent.times import DAY, local_time
 from drivers.readings import Series, SeriesKind
 
 Row = tuple[object, ...]
-BLOCK_S = 10 * DAY
+BLOCK_S, ROWS_AT_ONCE = 10 * DAY, 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +35,36 @@ def _pressures(store: Store, person_id: int) -> Iterator[Row]:
 
 
 def _series(kind: SeriesKind, store: Store, person_id: int) -> Iterator[Row]:
+    return chain.from_iterable(_blocks(kind, store, person_id))
+
+
+def _blocks(kind: SeriesKind, store: Store, person_id: int) -> Iterator[Iterable[Row]]:
     first, last = series.span(store, person_id, kind) or (0, 0)
     for start in np.arange(first, last, BLOCK_S).tolist():
         block = series.read(store, person_id, kind, start, start + BLOCK_S)
-        values = map(whole, block.value.round(4).tolist())
-        yield from zip(_iso_times(block, "ms" if kind == "rr" else "s"), values, strict=True)
+        times = _iso_times(block, with_milliseconds=kind == "rr")
+        yield zip(times.tolist(), _mapped(whole, block.value.round(4)).tolist(), strict=True)
 
 
-def _iso_times(block: Series, unit: str) -> Iterator[str]:
-    local = np.rint((block.time + block.utc_offset) * 1000).astype("datetime64[ms]").astype(f"M8[{unit}]")
-    offsets = block.utc_offset.tolist()
-    suffixes = {offset: local_time(0, offset).isoformat()[19:] for offset in set(offsets)}
-    for text, offset in zip(np.datetime_as_string(local).tolist(), offsets, strict=True):
-        yield text + suffixes[offset]
+def _iso_times(block: Series, *, with_milliseconds: bool) -> NDArray[np.object_]:
+    minute, millisecond = np.divmod(np.rint((block.time + block.utc_offset) * 1000).astype(np.int64), 60_000)
+    minutes, which = np.unique(minute, return_inverse=True)
+    starts = np.datetime_as_string(minutes.astype("datetime64[m]")).astype(object)[which]
+    zones = _mapped(lambda offset: local_time(0, offset).isoformat()[19:], block.utc_offset)
+    return np.asarray(starts + _seconds(with_milliseconds)[millisecond] + zones)
+
+
+@cache
+def _seconds(with_milliseconds: bool) -> NDArray[np.object_]:
+    """The text for each millisecond of a minute."""
+    fractions = [f".{each:03}" if with_milliseconds else "" for each in range(1000)]
+    return np.array([f":{second:02}{fraction}" for second in range(60) for fraction in fractions], object)
+
+
+def _mapped(function: Callable[[Any], object], values: NDArray[Any]) -> NDArray[np.object_]:
+    """Millions of samples have few distinct values, so each is worked out once."""
+    distinct, which = np.unique(values, return_inverse=True)
+    return np.array([function(each) for each in distinct.tolist()], object)[which]
 
 
 def _steps(store: Store, person_id: int) -> Iterator[Row]:
@@ -77,15 +97,24 @@ TABLES = {
 
 
 def write_csv(table: Table, rows: Iterable[Row], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(table.columns)
-    writer.writerows(rows)
+    out.write(",".join(table.columns) + "\n")
+    for batch in _batches(rows):
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(batch)
+        out.write(text.getvalue())
 
 
 def write_json(table: Table, rows: Iterable[Row], out: TextIO) -> None:
-    """A list of objects, written as it is read, so that years of beats need no memory."""
+    """A list with an object on each line, written as it is read, so that years of beats need no memory."""
+    entry, encoder = msgspec.defstruct("Entry", table.columns, gc=False), msgspec.json.Encoder()
     out.write("[")
-    for number, row in enumerate(rows):
-        encoded = msgspec.json.encode(dict(zip(table.columns, row, strict=True))).decode()
-        out.write(f"{',' if number else ''}\n{encoded}")
+    for number, batch in enumerate(_batches(rows)):
+        lines = encoder.encode_lines(starmap(entry, batch)).decode().rstrip()
+        out.write((",\n" if number else "\n") + lines.replace("\n", ",\n"))
     out.write("\n]\n")
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[Iterable[Row]]:
+    """Each must be used up before the next is taken."""
+    for first in (rows := iter(rows)):
+        yield chain([first], islice(rows, ROWS_AT_ONCE))

@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.analysis import safety
 from agent.analysis.categories import Scheme, scheme_for
-from agent.analysis.home_averages import FEWEST_DAYS, average, averages
+from agent.analysis.home_averages import FEWEST_DAYS, average
 from agent.analysis.snapshot import Snapshot
 from agent.store import notes, notices, pressure
 from agent.store.notices import Notice
@@ -55,7 +55,9 @@ def _high_average(snapshot: Snapshot, last_notice: float | None) -> str | None:
 def _weeks_above(snapshot: Snapshot, scheme: Scheme, start: float, end: float | None = None) -> list[bool]:
     """For each whole week with readings on enough days."""
     edges = np.arange(start, (end or snapshot.at) + 1, WEEK_S).tolist()
-    weeks = [averages(snapshot.store, snapshot.person.id, *span).overall for span in pairwise(edges)]
+    readings = pressure.timed_readings(snapshot.store, snapshot.person.id, start, end or snapshot.at)
+    firsts = np.searchsorted([each.time.timestamp() for each in readings if each.time], edges)
+    weeks = [average(readings[first:last]) for first, last in pairwise(firsts)]
     return [
         scheme.is_above_line(each.systolic, each.diastolic)
         for each in weeks

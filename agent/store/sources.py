@@ -81,8 +81,10 @@ def winners(times: Floats, order: Floats, gap: float) -> NDArray[np.bool_]:
     breaks = ((np.diff(time) > gap) | (np.diff(own) != 0)).nonzero()[0]
     first, last = np.append(0, breaks + 1), np.append(breaks, len(time) - 1)
     low, high = times.searchsorted(time[first]), times.searchsorted(time[last], side="right")
-    owner = order.copy()
-    for stretch in (high - low > last - first + 1).nonzero()[0]:
-        covered = owner[low[stretch] : high[stretch]]
-        np.minimum(covered, own[first[stretch]], out=covered)
+    owner, shared = order.copy(), (high - low > last - first + 1).nonzero()[0]
+    for stretches in filter(len, np.split(shared, np.diff(own[first[shared]]).nonzero()[0] + 1)):
+        edges = np.column_stack([low[stretches], high[stretches]]).ravel()  # all of one source
+        inside = (np.arange(len(edges) - 1) % 2 == 0).repeat(np.diff(edges))
+        covered = owner[edges[0] : edges[-1]]
+        np.minimum(covered, own[first[stretches[0]]], out=covered, where=inside)
     return np.asarray(owner == order)
