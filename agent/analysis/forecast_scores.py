@@ -1,6 +1,6 @@
 """Walk-forward scores of the forecasters on a person's own sittings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import combinations
 
@@ -16,6 +16,7 @@ from models.pressure import features, scores
 from models.pressure.sittings import PRESSURES, Sittings
 
 FIRST_SCORED = 30
+Progress = Callable[[int, int], None]  # the sitting that the slow models have reached, and how many there are
 
 
 class Pressures(msgspec.Struct, frozen=True):
@@ -47,7 +48,9 @@ class Evaluation(Result, frozen=True, kw_only=True):
     sittings: list[Sitting] = []
 
 
-def evaluate(snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0) -> Evaluation:
+def evaluate(
+    snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0, progress: Progress = lambda *_: None
+) -> Evaluation:
     """All models are scored on the same sittings: those for which each of them had a forecast.
 
     A model that never had enough data is left out of the scores.
@@ -57,7 +60,7 @@ def evaluate(snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0) -> 
         needs = f"{FIRST_SCORED + 1} sittings; there are {len(sittings)}."
         return Evaluation(status="not_enough_data", needs=needs, horizon_hours=hours_ahead)
 
-    found = _forecasts(snapshot, sittings, names, hours_ahead)
+    found = _forecasts(snapshot, sittings, names, hours_ahead, progress)
     known = {name: np.isfinite(each.sum(axis=(1, 2))) for name, each in found.items()}
     listed = [
         Sitting(
@@ -105,7 +108,7 @@ def evaluate(snapshot: Snapshot, names: Sequence[str], hours_ahead: int = 0) -> 
 
 
 def _forecasts(
-    snapshot: Snapshot, sittings: Sittings, names: Sequence[str], hours_ahead: int
+    snapshot: Snapshot, sittings: Sittings, names: Sequence[str], hours_ahead: int, progress: Progress
 ) -> dict[str, Floats]:
     origins = sittings.time - hours_ahead * HOUR
     seen = sittings.end.searchsorted(origins)
@@ -116,7 +119,7 @@ def _forecasts(
         from models.pressure import rivals  # SciPy and scikit-learn are slow to import
 
         then = history.features(snapshot, origins, features.ALL)
-        found |= rivals.walk(slow, sittings, then, hours_ahead, FIRST_SCORED)
+        found |= rivals.walk(slow, sittings, then, hours_ahead, FIRST_SCORED, progress)
     for name in found.keys() - {"running_mean"}:
         found[name][
             [bool(forecast.missing(sittings[:n], at, name)) for n, at in zip(seen, origins, strict=True)]

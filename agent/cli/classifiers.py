@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agent.cli.common import json_option, show, study, warn
+from agent.cli.progress import progress_line
 from agent.errors import Failure
 
 if TYPE_CHECKING:
@@ -121,7 +122,13 @@ def cohort(
         own = group.shared(METHODS[name].inputs)
         chosen[name] = replace(own, signals=signals or own.signals, stretches=stretches or own.stretches)
     plan |= {"folds": None, "repeats": 1} if leave_one_out else {}
-    comparison = compare(group, chosen, Plan(**plan), lambda name: warn(f"Scoring {name}…"))
+    with progress_line() as say:
+        comparison = compare(
+            group,
+            chosen,
+            Plan(**plan),
+            lambda name, done, most: say(f"Scoring {name}: {done} of at most {most} fits"),
+        )
     show_comparison(comparison, as_json)
     if save:
         try:

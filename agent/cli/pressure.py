@@ -16,6 +16,7 @@ from agent.cli.common import (
     snapshot_of,
     warn,
 )
+from agent.cli.progress import progress_line
 
 if TYPE_CHECKING:
     from agent.analysis.advice import Advice
@@ -113,8 +114,11 @@ def evaluate_forecast(models: tuple[str, ...], horizon: int, person: str | None,
 
     if not (models or as_json):
         warn("Fitting all models, which can take minutes. `--model default --model running_mean` is quick.")
-    with snapshot_of(person) as snapshot:
-        show(evaluate(snapshot, models or MODELS, horizon), as_json, _evaluation_lines)
+    with snapshot_of(person) as snapshot, progress_line() as say:
+        result = evaluate(
+            snapshot, models or MODELS, horizon, lambda done, total: say(f"At sitting {done:,} of {total:,}")
+        )
+    show(result, as_json, _evaluation_lines)
 
 
 def _evaluation_lines(result: "Evaluation") -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -31,13 +32,14 @@ class Comparison(msgspec.Struct, frozen=True):
 
 
 def compare(
-    cohort: Cohort, chosen: Mapping[str, Inputs], plan: Plan, begin: Callable[[str], None]
+    cohort: Cohort, chosen: Mapping[str, Inputs], plan: Plan, progress: Callable[[str, int, int], None]
 ) -> Comparison:
     series = {name: cohort.series(inputs) for name, inputs in chosen.items()}
     comparison = baselines(cohort, plan)
     for name, inputs in chosen.items():
-        begin(name)
-        scores = evaluate(METHODS[name], series[name], cohort.labels, cohort.names, plan)
+        scores = evaluate(
+            METHODS[name], series[name], cohort.labels, cohort.names, plan, partial(progress, name)
+        )
         comparison.models[name] = Evaluated(inputs, scores, warnings(scores, comparison))
     return comparison
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.random import Generator
@@ -25,14 +26,22 @@ class Plan:
     seed: int = 0
 
 
-def evaluate(method: Method, series: Floats, labels: Ints, names: list[str], plan: Plan) -> Scores:
-    """Every method gets the same folds from the same plan."""
+def evaluate(
+    method: Method,
+    series: Floats,
+    labels: Ints,
+    names: list[str],
+    plan: Plan,
+    progress: Callable[[int, int], None] = lambda done, most: None,
+) -> Scores:
+    """Every method gets the same folds from the same plan. `progress` hears of each fit."""
     splitting, random = np.random.default_rng(plan.seed).spawn(2)
     rounds = [
         stratified(labels, plan.folds, splitting) if plan.folds else leave_one_out(labels, splitting)
         for _ in range(plan.repeats if plan.folds else 1)
     ]
     described = method.describe(series)
+    fits, most_fits = count(1), len(rounds[0]) * (len(rounds) + plan.permutations)
 
     def encoded(folds: list[Fold]) -> Iterator[tuple[Fold, Floats, Floats]]:
         for train, test in folds:
@@ -43,6 +52,7 @@ def evaluate(method: Method, series: Floats, labels: Ints, names: list[str], pla
         predictions = np.empty_like(given)
         for (train, test), seen, unseen in folds:
             predictions[test] = method.fit(seen, given[train], random)(unseen).argmax(1)
+            progress(next(fits), most_fits)
         return predictions
 
     first = list(encoded(rounds[0]))

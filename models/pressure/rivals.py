@@ -1,6 +1,6 @@
 """RFSV and the models that its paper compares it with, forward in time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -69,7 +69,12 @@ def blocks(
 
 
 def walk(
-    names: Collection[str], sittings: Sittings, features: Features, hours_ahead: int, first: int
+    names: Collection[str],
+    sittings: Sittings,
+    features: Features,
+    hours_ahead: int,
+    first: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> dict[str, Floats]:
     """Each model's forecasts from the `first` sitting on. `features` are as at `hours_ahead` before."""
     found = {name: np.full((len(sittings), 2, 3), np.nan) for name in names}
@@ -77,4 +82,5 @@ def walk(
         for column, pressure in enumerate(sittings.pressures[learnt].T):
             for name, values, margin in forecasts(names, training, pressure, column, targets):
                 found[name][rows, column] = np.column_stack([values, values - margin, values + margin])
+                progress(rows.start, len(sittings))
     return found

@@ -48,7 +48,7 @@ def main():
     for name in sys.argv[1:] or ["pca", "autoencoder", "shared-autoencoder", "cnn", "default"]:
         method, random = METHODS[name], np.random.default_rng(0)
         inputs = cohort.shared(method.inputs)
-        whole, cut = (compare(each, {name: inputs}, PLAN, lambda _: None) for each in (cohort, short))
+        whole, cut = (compare(each, {name: inputs}, PLAN, lambda *_: None) for each in (cohort, short))
         series = cohort.series(inputs)
         shuffled = [
             evaluate(

@@ -9,6 +9,7 @@ import onnx
 import pytest
 
 from agent.cli import classifiers as options
+from agent.cli import progress
 from agent.store import exercise_tests, people, sources
 from drivers.cpet.exercise_test import PHASES
 from drivers.cpet.reader import read_exercise_test
@@ -75,6 +76,14 @@ def test_the_papers_projections_score_well_but_so_does_the_protocol(cli, brown):
     assert found["models"]["pca"]["scores"]["p_value"] == 0.05
     assert found["protocol_only"]["accuracy"]["value"] >= 0.95
     assert done.stderr.count("The protocol alone") == 2
+
+
+def test_progress_counts_the_fits_on_standard_error(cli, cohort, monkeypatch):
+    monkeypatch.setattr(progress, "LOG_EVERY_S", 0)
+    plan = "--folds", 2, "--repeats", 1, "--permutations", 2
+    done = cli("study", "cohort", cohort, "--model", "pca", *plan, "--json")
+    assert json.loads(done.stdout)["models"]["pca"]
+    assert done.stderr.splitlines()[:6] == [f"Scoring pca: {n} of at most 6 fits" for n in range(1, 7)]
 
 
 def test_the_responders_tables_recompute(cli, reference):
