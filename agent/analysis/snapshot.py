@@ -10,8 +10,8 @@ from importlib.metadata import version
 from typing import Any
 
 import msgspec
-import numpy as np
 
+from agent.errors import Failure
 from agent.settings import Settings
 from agent.store import results
 from agent.store.database import Store
@@ -49,9 +49,9 @@ class Snapshot:
             return last_good
         try:
             model = fit(*data)
-        except (FitError, np.linalg.LinAlgError) as error:
+        except (FitError, ValueError, ArithmeticError) as error:  # a singular matrix is a ValueError
             if last_good is None:
-                raise
+                raise Failure(f"The {name} model could not be fitted: {error}.") from error
             log.warning("The %s model could not be fitted (%s); the last good one stays.", name, error)
             return last_good
         inputs, details = (msgspec.json.encode(each).decode() for each in (model.inputs, model.details))
@@ -64,7 +64,7 @@ class Snapshot:
 
 
 def _load(stored: results.StoredModel) -> Model | None:
-    """None for a damaged one, which is then simply fitted again."""
+    """None for one that this ONNX Runtime refuses, which is then simply fitted again."""
     model = Model(stored.onnx, msgspec.json.decode(stored.details))
     try:
         return model if model.inputs == msgspec.json.decode(stored.inputs) else None

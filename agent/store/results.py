@@ -1,6 +1,7 @@
 """Fitted models and their results. Neither replaces one of a later revision, or outlives its person."""
 
 import time
+import zlib
 
 import msgspec
 
@@ -26,12 +27,20 @@ class Result(msgspec.Struct, frozen=True):
 
 
 def model(store: Store, person: Person, name: str) -> StoredModel | None:
-    query = "SELECT * FROM models WHERE person_id = ? AND name = ?"
-    return next(iter(store.rows(StoredModel, query, person.id, name)), None)
+    """None also for a damaged one: a graph with a changed weight would load, and give wrong numbers."""
+    query = """SELECT checksum, fingerprint, data_start, data_end,
+        CAST(inputs AS BLOB), CAST(details AS BLOB), onnx FROM models WHERE person_id = ? AND name = ?"""
+    for checksum, fingerprint, start, end, inputs, details, onnx in store.execute(
+        query, person.id, name
+    ).fetchall():
+        if checksum == zlib.crc32(inputs + details + onnx):
+            return StoredModel(name, fingerprint, start, end, inputs.decode(), details.decode(), onnx)
+    return None
 
 
 def save_model(store: Store, person: Person, fitted: StoredModel) -> None:
-    _replace(store, "models", person, *msgspec.structs.astuple(fitted))
+    checksum = zlib.crc32((fitted.inputs + fitted.details).encode() + fitted.onnx)
+    _replace(store, "models", person, *msgspec.structs.astuple(fitted), checksum)
 
 
 def of(store: Store, person: Person) -> dict[str, Result]:

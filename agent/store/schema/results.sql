@@ -8,6 +8,7 @@ CREATE TABLE models (
     inputs TEXT NOT NULL CHECK (json_valid(inputs)),
     details TEXT NOT NULL CHECK (json_valid(details)),
     onnx BLOB NOT NULL,
+    checksum INTEGER NOT NULL,  -- CRC-32 of the last three
     PRIMARY KEY (person_id, name)
 ) STRICT;
 
