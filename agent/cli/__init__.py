@@ -1,5 +1,6 @@
 """The `cardiod` command. Commands import what they need when they run, so that each starts quickly."""
 
+import errno
 import importlib
 import pkgutil
 import sqlite3
@@ -24,7 +25,10 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(str(error)) from None
+            from agent.store.damage import READ_ONLY
+
+            remedy = f". {READ_ONLY}" if error.errno == errno.EROFS else ""
+            raise click.ClickException(f"{error}{remedy}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

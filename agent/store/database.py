@@ -1,7 +1,9 @@
 """One connection to the database, and the lock that lets processes take turns at writing."""
 
 import fcntl
+import logging
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,7 +18,10 @@ from agent.errors import Failure
 from agent.store.migrations import migrations
 from drivers.readings import Floats
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
+PATIENCE_S = 10
 
 
 class Store:
@@ -24,6 +29,8 @@ class Store:
         self.folder = folder
         self.path = folder / "cardiod.db"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if _size(folder / "cardiod.db-wal") and not _size(self.path):  # SQLite would delete the log
+            raise sqlite3.DatabaseError(f"{self.path} is empty or gone, though cardiod.db-wal is not")
         for private in (self.path, folder / "write.lock"):
             privacy.create_file(private)
         with ExitStack() as undo:
@@ -36,6 +43,8 @@ class Store:
 
     def _prepare(self) -> None:
         with self.exclusive():
+            if (tables := self.db.table_names()) and "_sqlite_migrations" not in tables:
+                raise Failure(f"{self.path} is another program's database. Move it, or set CARDIOD_DATA_DIR.")
             self.db.executescript(
                 """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
                 PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = ON"""
@@ -57,11 +66,24 @@ class Store:
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """SQLite before 3.51.3 can corrupt a WAL if one connection writes while another checkpoints."""
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._wait_for_lock()
         try:
             yield
         finally:
             fcntl.flock(self._lock, fcntl.LOCK_UN)
+
+    def _wait_for_lock(self) -> None:
+        remark = (
+            "Waiting for another cardiod process to finish writing. If it is suspended, resume or end it."
+        )
+        (timer := threading.Timer(PATIENCE_S, log.warning, [remark])).start()
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
+        finally:
+            timer.cancel()
 
     @contextmanager
     def write(self) -> Iterator[None]:
@@ -114,3 +136,10 @@ class Store:
     def version(self) -> int:
         """Changes whenever another connection has committed."""
         return int(self.value("PRAGMA data_version"))
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
