@@ -23,6 +23,7 @@ LARGEST_FILE = 16 << 30
 LARGEST_ARCHIVE = 64 << 30  # unpacked, with all the archives in it
 LARGEST_EXPANSION = 900  # only a run of one byte packs better; real exports reach about 30
 DEEPEST_NESTING = 4
+UNFINISHED = (".part", ".partial", ".crdownload", ".tmp", ".filepart")  # downloads that are under way
 ZIP, GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
 BROKEN = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, ValueError)
 EMAIL = re.compile(r"[^/@\s]+@[^/_\s]+")  # Garmin puts the account's address into every name
@@ -116,7 +117,8 @@ def is_hidden(name: str) -> bool:
 
 
 def _wanted(entry: os.DirEntry[str]) -> bool:
-    return not is_hidden(entry.name) and (entry.is_file() or entry.is_dir(follow_symlinks=False))
+    is_whole_file = entry.is_file() and not entry.name.lower().endswith(UNFINISHED)
+    return not is_hidden(entry.name) and (is_whole_file or entry.is_dir(follow_symlinks=False))
 
 
 def _piped(stream: IO[bytes]) -> IO[bytes]:
@@ -136,7 +138,7 @@ def _unpack(
     elif depth == DEEPEST_NESTING:
         raise Unreadable(f"archives are nested more than {DEEPEST_NESTING} deep")
     elif head.startswith(GZIP):
-        inner = cast(IO[bytes], gzip.GzipFile(fileobj=file.open()))
+        inner = cast(IO[bytes], gzip.GzipFile(mode="rb", fileobj=file.open()))
         yield from _unpack(name, inner, None, chosen, allowance, depth + 1)
     elif depth and file.stream:
         # A zip is read from its end, and seeking back in a compressed stream starts it over.

@@ -21,13 +21,12 @@ from agent.store import people
 from agent.store.database import Store
 from agent.store.writer import Writer
 from agent.times import HOUR
-from drivers.archives import is_hidden
+from drivers.archives import UNFINISHED, is_hidden
 from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)
 
 QUIET_MS = 1000
-UNFINISHED = (".part", ".partial", ".crdownload", ".tmp", ".filepart")
 RETRY_S = 60
 SHORTEST_WAIT_S, LONGEST_WAIT_S = 2, HOUR  # after a worker has failed
 
