@@ -59,6 +59,7 @@ class _Nodes:
         cover, earlier = self.cover[:, None], self.cover[previous, None]
         on, off, on_before = t + (1 - t) * cover, (1 - t) * cover, t + (1 - t) * earlier
         factor = np.stack([cover / earlier + 0 * t, off / on_before, on / on_before], axis=1)
+        factor *= np.where(self.is_leaf, self.value, 1)[:, None, None]
         slope_before = (1 - earlier) / on_before
         slopes = np.stack([-1 / (1 - t) - slope_before, (1 - cover) / on - slope_before], axis=2)
         state = follows[previous].view(np.int8) + follows
@@ -67,7 +68,6 @@ class _Nodes:
         for first, last in self.levels:
             siblings = products[first:last].reshape(-1, 2, *products.shape[1:])
             siblings *= products[self.parent[first:last:2], None]
-        products *= np.where(self.is_leaf, self.value, 1)[:, None, None]
         for first, last in reversed(self.levels):
             products[self.parent[first:last:2]] = products[first:last:2] + products[first + 1 : last : 2]
 
