@@ -142,6 +142,11 @@ def _groups(table: Table) -> list[Group]:
         raise Unreadable(f"has several sets of pressure columns, which may be several people's; {SETTLE}")
 
     pulses = _pulses(table, highs + lows)
+    others = [index for index in pulses if not _is_difference(table, index, highs, lows)]
+    if others or len(table.rows) > 2:  # in a row or two, the pulse may equal it by chance
+        pulses = others
+    if len(pulses) > len(highs):
+        pulses = [index for index in pulses if _typical(table, index) >= 20] or pulses
     if len(pulses) >= len(highs):
         return [Group(*each) for each in zip(highs, lows, pulses, strict=False)]
     following = {max((high for high in highs if high < pulse), default=None): pulse for pulse in pulses}
@@ -163,6 +168,17 @@ def _pulses(table: Table, pressures: list[int]) -> list[int]:
     if not columns.says(f"<kg> <lbs?> <sp_o weight mm_hg {DERIVED}", table.captions[after]):
         table.warnings.append(f"left out the column {table.names[after]!r}; if it is the pulse, {SETTLE}")
     return []
+
+
+def _is_difference(table: Table, index: int, highs: list[int], lows: list[int]) -> bool:
+    """In most languages the pulse pressure is named much like the pulse. Its values give it away."""
+    values = grid.numbers(table.cells[index], unit=True)
+    for high, low in zip(highs, lows, strict=True):
+        systolic, diastolic, _ = _values(table, Group(high, low)).T
+        errors = np.abs(systolic - diastolic - values)
+        if (errors < 0.6).sum() > 0.9 * np.isfinite(errors).sum():
+            return True
+    return False
 
 
 def _without_summaries(table: Table, indices: list[int]) -> list[int]:
