@@ -33,6 +33,8 @@ MIDDAY = "<noon> midday <lunch <mittag <midi> mediodia <pranzo> <middag> <ден
 AFTERNOON = "afternoon nachmittag apres_midi <tarde> pomeriggio"
 EVENING = """evening <pm> <night bedtime abend <soir <noche> <sera> <noite> avond <kvall <aften <kveld
     <ilta wieczor <vecer <aksam> вечер 夜 晚 晩 下午 저녁 오후"""
+NOTES = """<not[aei] <comm?ent <komment <remar <bemerk <anmerk <opmerk <observa <memo <uwagi <med[is] <sympt
+    <sleep <schlaf примеч коммент заметк メモ 備考 备注 備註 메모"""
 NEGATIVE = """<(false|no|n|not|none|nein|nicht|keine?|non|pas|aucun|nao|nee|niet|geen|nej|inte|ikke|ej|ei)>
     <(nie|ne|nem|nu|sin|sem|falsch|faux|falso|hayir|tidak|khong|нет|не|δεν|οχι)> <undetect <nedetek
     <nezjist <nedetect algilanmadi 未 なし 無 无 否 없 않 안_됨 미감지 ไม่"""

@@ -109,6 +109,9 @@ class Table:
         for index in range(len(self.roles)):
             cells = self.sample(index)
             if sum(len(cell) < 16 and bool(columns.hour_meant(cell)) for cell in cells) > len(cells) / 2:
+                if self.clock_columns and columns.says(columns.NOTES, self.names[index]):
+                    # "Bad night" is no reason to take 7:05 for the evening.
+                    return [cell if len(cell.split()) == 1 else "" for cell in self.cells[index]]
                 return self.cells[index]
         return [""] * len(self.rows)
 

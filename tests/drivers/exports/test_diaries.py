@@ -18,3 +18,9 @@ def test_a_lone_pulse_pressure_gives_no_pulse():
 
 def test_words_about_the_pulse_are_not_the_pulse():
     assert read("Date,Sys,Dia,Pulse type,Pulse\n2025-03-04 07:05,131,84,Regular,62\n") == TWO[:1]
+
+
+@pytest.mark.parametrize("name", ["Notes", "Meds", "Bemerkung"])
+def test_a_remark_about_the_night_does_not_move_a_morning_reading(name):
+    table = f"Date,Time,Sys,Dia,Pulse,{name}\n2025-03-04,7:05,131,84,62,bad night\n"
+    assert read(table) == TWO[:1]
