@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from drivers.exports.columns import hour_meant
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.words import Words, fold, half_of_day, months, words_of
 from drivers.readings import Floats, Ints, Unreadable
@@ -30,6 +31,7 @@ CLOCK = re.compile(
 OFFSET = re.compile(r"(?:utc|gmt)?\s*([+-])(\d\d?)(?::?(\d\d))?(?![\d/.-])|(?<![a-z])(?:z|utc|gmt)\b")
 NUMBERED_MONTH = re.compile(r"(\d\d?)\s*[月월]|\b(?:thg|thang)\s*(\d\d?)")
 COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?(?=z|$))?(?=\D|$)")
+PM_HOURS = {12: range(1, 3), 15: range(1, 12), 20: range(5, 12)}  # at midday, afternoon and evening
 ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -212,6 +214,7 @@ def _clock(text: str, found: re.Match[str]) -> tuple[time, str] | None:
     beside = words_of(re.split(r"\d", after)[0]), words_of(re.split(r"\d", before)[-1])
     # In German, "am 3. Mai um 12:30" says nothing of the morning, so only the nearest word counts.
     half = next(filter(None, (half_of_day(words) for words in (beside[0], beside[1][-1:]) if words)), None)
+    half = half or _half_meant(beside[0], beside[1][-1:], hour)
     if half and hour <= 12:
         hour = hour % 12 + 12 * (half == "pm")
     whole, milliseconds = divmod(int(seconds * 1000 + 0.001), 1000)
@@ -219,6 +222,17 @@ def _clock(text: str, found: re.Match[str]) -> tuple[time, str] | None:
         return time(hour, minute, whole, milliseconds * 1000, zone), f"{before} {after}"
     except ValueError:
         return None
+
+
+def _half_meant(after: Words, before: Words, hour: int) -> str | None:
+    """From `8:30p`, or from a word such as "evening"."""
+    if after in (("a",), ("p",)):
+        return f"{after[0]}m"
+    text = " ".join(before + after)
+    if "凌晨" in text:  # the small hours
+        return "am"
+    meant = hour_meant(text) if text else None
+    return "pm" if hour in PM_HOURS.get(meant or 0, ()) else None
 
 
 def _offset(found: re.Match[str]) -> tzinfo | None:

@@ -24,3 +24,24 @@ def test_words_about_the_pulse_are_not_the_pulse():
 def test_a_remark_about_the_night_does_not_move_a_morning_reading(name):
     table = f"Date,Time,Sys,Dia,Pulse,{name}\n2025-03-04,7:05,131,84,62,bad night\n"
     assert read(table) == TWO[:1]
+
+
+@pytest.mark.parametrize(
+    ("morning", "evening"),
+    [
+        ("早上7:05", "晚上8:30"),
+        ("7:05 morning", "8:30 evening"),
+        ("7:05a", "8:30p"),
+        ("7:05 früh", "8:30 abends"),
+    ],
+)
+def test_a_word_beside_the_clock_says_which_half_of_the_day(morning, evening):
+    rows = f"2025-03-04,{morning},131,84,62\n2025-03-14,{evening},122,79,70\n"
+    assert read(f"Date,Time,Sys,Dia,Pulse\n{rows}") == TWO
+
+
+@pytest.mark.parametrize(
+    ("cell", "clock"), [("凌晨12:30", "00:30"), ("2:30 night", "02:30"), ("中午1:10", "13:10")]
+)
+def test_the_small_hours_and_midday(cell, clock):
+    assert read(f"Date,Time,Sys,Dia\n2025-03-04,{cell},131,84\n")[0][0] == f"2025-03-04 {clock}"
