@@ -41,15 +41,21 @@ def months(phrases: Collection[Words], language: str | None) -> dict[Words, int]
         if len(found) == len(phrases) and (each == language or plain_english):
             return found
         readings.append((each, found))
-    first, best = max(readings, key=lambda reading: len(reading[1]))
+    first, best = max(readings, key=lambda reading: _fit(*reading))
     for other, found in readings:
-        for phrase in found.keys() & best.keys() if len(found) == len(best) else ():
+        for phrase in found.keys() & best.keys() if _fit(other, found) == _fit(first, best) else ():
             if found[phrase] != best[phrase]:
                 raise Unreadable(
                     f"{' '.join(phrase)!r} is not the same month in every language; "
                     f"say which it is with --language {first} or --language {other}"
                 )
     return best
+
+
+def _fit(language: str, found: dict[Words, int]) -> tuple[int, bool]:
+    """A language that has these very words beats one whose names only begin with them."""
+    names = _month_names(language)
+    return len(found), all(any((word, month) in names for word in phrase) for phrase, month in found.items())
 
 
 @cache

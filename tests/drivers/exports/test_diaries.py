@@ -45,3 +45,14 @@ def test_a_word_beside_the_clock_says_which_half_of_the_day(morning, evening):
 )
 def test_the_small_hours_and_midday(cell, clock):
     assert read(f"Date,Time,Sys,Dia\n2025-03-04,{cell},131,84\n")[0][0] == f"2025-03-04 {clock}"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Mar 4, 2025 at 7:05:00\u202fAM", "Mar 14, 2025 at 8:30:00\u202fPM"),
+        ("Tue Mar 04 2025 01:05:00 GMT-0500 (Eastern Standard Time)", "Mar 14 2025 8:30 PM"),
+    ],
+)
+def test_march_needs_no_language_because_words_follow_it(first, second):
+    assert read(f"Date;Sys;Dia;Pulse\n{first};131;84;62\n{second};122;79;70\n") == TWO
