@@ -20,6 +20,7 @@ WIDEST = 300
 SAMPLE = 40
 DATA = re.compile(r"\s*[-+']?\d(\d|[.,:/]\d|\s*$)")
 HALF = re.compile(r"\s*[ap]\.?m\.?\s*$", re.IGNORECASE)
+STARTS_WITH_CLOCK = re.compile(r"\s*\d\d?(?:[:h]\d\d|\.\d\d\s*$|\s*[ap]m\b)", re.IGNORECASE)
 ZONE_NAME = re.compile(r"[A-Z][a-z]+/[A-Z][\w/-]+")
 NOTHING = {"", "-", "--", "–", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a"}
 
@@ -175,7 +176,7 @@ def find_tables(rows: Iterable[Row], roles: Sequence[str] = ()) -> Iterator[Tabl
     tables: dict[tuple[object, ...], Table] = {}
     table: Table | None = None
     wordy: list[Row] = []
-    for line, row in enumerate(rows, 1):
+    for line, row in enumerate(_under_dates(rows), 1):
         if not (row and DATA.match(row[0])) and not any(map(DATA.match, row)):
             filled = sum(bool(cell.strip()) for cell in row)
             if filled > 1:
@@ -195,6 +196,24 @@ def find_tables(rows: Iterable[Row], roles: Sequence[str] = ()) -> Iterator[Tabl
     yield from (table for table in tables.values() if table.rows)
     if wordy and not tables:
         yield _header(wordy, roles)
+
+
+def _under_dates(rows: Iterable[Row]) -> Iterator[Row]:
+    """A date alone on its line heads the rows below it that have only a time of day."""
+    heading = ""
+    for row in rows:
+        if row and row[0] and not any(row[1:]) and not STARTS_WITH_CLOCK.match(row[0]):
+            if re.search(r"\d{4}|\d\.\d+\.\d|\d/\d+/\d", row[0]) and (day := spell(row[0])):
+                heading = "" if day.clock else row[0].strip()
+        elif heading and any(row):
+            first = next(filter(None, map(str.strip, row)), "")
+            if STARTS_WITH_CLOCK.match(first) and not any(map(spell, row[1:])):
+                row = [f"{heading} {row[0]}".strip(), *row[1:]]
+            elif not row[0].strip() and len(first) < 16 and columns.hour_meant(first):
+                row = [heading, *row[1:]]
+            elif row[0].strip():
+                heading = ""
+        yield row
 
 
 def _header(wordy: list[Row], roles: Sequence[str]) -> Table:

@@ -56,3 +56,17 @@ def test_the_small_hours_and_midday(cell, clock):
 )
 def test_march_needs_no_language_because_words_follow_it(first, second):
     assert read(f"Date;Sys;Dia;Pulse\n{first};131;84;62\n{second};122;79;70\n") == TWO
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'Date,Time,Sys,Dia,Pulse\n2025-03-04,7:05,131,84,62\n"Fri, March 14, 2025",,,,\n,20:30,122,79,70\n',
+        'Time,Sys,Dia,Pulse\n" Mar 4, 2025",\n7:05 AM,131,84,62\n" Mar 14, 2025",\n8:30 PM,122,79,70\n',
+        "Zeit;Sys;Dia;Puls\n04.03.2025\n07:05;131;84;62\n14.03.2025\n20:30;122;79;70\n",
+        "March 4 2025\n7:05 131/84 62\nMarch 14 2025\n20:30 122/79 70\n",
+        "As of May 1 2025\nTime,Date,Sys,Dia,Pulse\n7:05,2025-03-04,131,84,62\n20:30,2025-03-14,122,79,70\n",
+    ],
+)
+def test_a_date_on_a_line_of_its_own_heads_the_rows_below(table):
+    assert read(table) == TWO
