@@ -56,7 +56,9 @@ MEANINGS = {
     "zone": """time_zone zeitzone fuseau zona_horaria fuso tijdzone tidszon <tz> <offset> пояс ゾーン
         时区 時區 시간대""",
     "user": """^(user|person|patient|profile|benutzer|nutzer|utilisateur|usuario|utente)(_(name|id|no|nr))?$
-        ^(name|who|gebruiker|ユーザー?|用户|사용자|пользователь)$""",
+        ^(name|who|gebruiker|ユーザー?|用户|사용자|пользователь)$ ^(family_)?member$ ^(first|full)_name$
+        ^(naam|nom|prenom|nome|nombre|navn|namn|nimi|imie|jmeno|vorname|wer|имя|名前|氏名|姓名|이름)$
+        ^(persona|personne|persoon|pessoa|osoba|uzytkownik|uzivatel|anvandare|bruker|bruger|kayttaja)$""",
     "resting_hr": "resting_(heart|hr|pulse) ruhepuls ^rhr$",
     "sleep_start": "^sleep_start",
     "sleep_end": "^sleep_end",

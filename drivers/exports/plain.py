@@ -36,6 +36,8 @@ def read_plain(table: Table, calendar: Calendar) -> Recording | None:
         recording.sleep = _stages(table, calendar)
     elif table.has("oxygen") or not (table.find("date", "time") and table.find(*DAILY, *BY_MINUTE, "rr")):
         return None
+    elif len({fold(cell) for cell in set(table.column("user"))} - {""}) > 1:
+        raise Unreadable("holds several people's rows; give each person a file of their own")
     elif _is_daily(table):
         if not table.find(*DAILY):
             raise Unreadable("has no times of day")

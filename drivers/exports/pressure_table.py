@@ -75,7 +75,7 @@ def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure
                 **{name: values[row] for name, values in flags.items()},  # type: ignore[arg-type]
             )
             if pressure.plausible:
-                found.append((users[row].strip(), pressure))
+                found.append((users[row].strip() or table.owner, pressure))
                 taken.add(row)
             elif len(groups) > 1 and fold(table.cells[group.high][row]) not in NOTHING:
                 table.remark([row], "skipped a reading without two plausible pressures")

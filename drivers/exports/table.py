@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import cached_property
 from itertools import accumulate, zip_longest
@@ -21,6 +21,7 @@ SAMPLE = 40
 DATA = re.compile(r"\s*[-+']?\d(\d|[.,:/]\d|\s*$)")
 HALF = re.compile(r"\s*[ap]\.?m\.?\s*$", re.IGNORECASE)
 STARTS_WITH_CLOCK = re.compile(r"\s*\d\d?(?:[:h]\d\d|\.\d\d\s*$|\s*[ap]m\b)", re.IGNORECASE)
+TITLE = re.compile(r"([^\W\d]+)(?:\s*\d\d?|\s[A-D]|:\s*\w[^:]{0,40}):?")
 ZONE_NAME = re.compile(r"[A-Z][a-z]+/[A-Z][\w/-]+")
 NOTHING = {"", "-", "--", "–", "\u2014", "null", "none", "nan", "na", "n/a", "#n/a"}
 
@@ -35,6 +36,7 @@ class Table:
     rows: list[Sequence[str]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    owner: str = ""  # from a title such as "User 2"
 
     @cached_property
     def cells(self) -> list[Sequence[str]]:
@@ -44,7 +46,7 @@ class Table:
     @property
     def layout(self) -> tuple[object, ...]:
         """The same for sections that continue one another."""
-        return *self.names, *map(columns.hour_meant, self.captions)
+        return self.owner, *self.names, *map(columns.hour_meant, self.captions)
 
     def find(self, *roles: str) -> list[int]:
         return [index for index, role in enumerate(self.roles) if role in roles]
@@ -176,23 +178,29 @@ def find_tables(rows: Iterable[Row], roles: Sequence[str] = ()) -> Iterator[Tabl
     tables: dict[tuple[object, ...], Table] = {}
     table: Table | None = None
     wordy: list[Row] = []
+    owner = ""
     for line, row in enumerate(_under_dates(rows), 1):
         if not (row and DATA.match(row[0])) and not any(map(DATA.match, row)):
             filled = sum(bool(cell.strip()) for cell in row)
             if filled > 1:
                 wordy = [*wordy[-3:], [cell.strip() for cell in row[:WIDEST]]]
+            elif (title := TITLE.fullmatch("".join(row).strip())) and columns.meaning(title[1]) == "user":
+                owner = title[0]
             if filled != 1 or not re.search(r"\d/\d+\D*$|\d/\d+ \d", "".join(row)):
                 continue
         if wordy or table is None:
-            header = _header(wordy, roles)
+            header = replace(_header(wordy, roles), owner=owner)
             if table is None or _opens_section(header, table):
                 table = tables.setdefault(header.layout, header)
             wordy = []
+        if table.owner != owner:
+            section = Table(table.names, table.captions, table.roles, owner=owner)
+            table = tables.setdefault(section.layout, section)
         table.rows.append(tuple(row[:WIDEST]))  # the garbage collector soon stops looking at tuples
         table.lines.append(line)
         if len(table.rows) == BLOCK_ROWS:
             yield table
-            table = tables[table.layout] = Table(table.names, table.captions, table.roles)
+            table = tables[table.layout] = Table(table.names, table.captions, table.roles, owner=owner)
     yield from (table for table in tables.values() if table.rows)
     if wordy and not tables:
         yield _header(wordy, roles)

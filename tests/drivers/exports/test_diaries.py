@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.drivers.exports.test_pressure_tables import TWO, read
+from drivers.readings import Unreadable
+from tests.drivers.exports.test_pressure_tables import TWO, read, recording
 
 
 @pytest.mark.parametrize("name", ["Presión de pulso", "Pression pulsée", "Polsdruk", "Пульсовое давление"])
@@ -70,3 +71,20 @@ def test_march_needs_no_language_because_words_follow_it(first, second):
 )
 def test_a_date_on_a_line_of_its_own_heads_the_rows_below(table):
     assert read(table) == TWO
+
+
+@pytest.mark.parametrize("name", ["Member", "Naam", "Nom", "Nome", "Имя", "名前", "姓名"])
+def test_a_column_of_names_keeps_people_apart(name):
+    table = f"Date;{name};Sys;Dia\n2025-03-04 07:05;Anna;131;84\n2025-03-04 07:10;Bob;152;95\n"
+    assert recording(table).slot_names == {1: "anna", 2: "bob"}
+
+
+@pytest.mark.parametrize("header", ["", "Date,Sys,Dia\n"])
+def test_sections_titled_by_user_keep_people_apart(header):
+    table = f"User 1\nDate,Sys,Dia\n2025-03-04 07:05,131,84\n\nUser 2\n{header}2025-03-04 07:10,152,95\n"
+    assert [(each.slot, each.systolic) for each in recording(table).pressures] == [(1, 131), (2, 152)]
+
+
+def test_several_peoples_steps_are_refused():
+    with pytest.raises(Unreadable, match="several people"):
+        recording("date,person,steps\n2025-03-04,anna,5000\n2025-03-04,bob,9000\n")
