@@ -51,6 +51,7 @@ def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure
     taken, undated = set(), Counter[tuple[float, float]]()
     flags = {name: _flags(table, name) for name in FLAGS if table.has(name)}
     users, days = table.column("user"), table.cells[table.date_column]
+    averages = _averages(table, groups[0].high)
     for group in groups:
         hour = columns.hour_meant((table.captions if len(groups) > 1 else table.names)[group.high])
         clock = _clock_for(table, group, len(groups))
@@ -64,6 +65,8 @@ def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure
                 moments[row] or days[row].strip() or (clock is not None and table.cells[clock][row].strip())
             )
             if moments[row] is None and (not timeless or columns.says(columns.SUMMARY, str(table.rows[row]))):
+                continue
+            if row in averages:
                 continue
             undated[systolic, diastolic] += timeless
             pressure = Pressure(
@@ -183,6 +186,16 @@ def _is_difference(table: Table, index: int, highs: list[int], lows: list[int]) 
 
 def _without_summaries(table: Table, indices: list[int]) -> list[int]:
     return [index for index in indices if not columns.says(columns.SUMMARY, table.names[index])] or indices
+
+
+def _averages(table: Table, first_pressure: int) -> set[int]:
+    """Rows that sum up others. Further right, Omron says "average" of a reading of its own."""
+    rows: set[int] = set()
+    for cells in table.cells[:first_pressure]:
+        words = {cell for cell in set(cells) if cell.strip(" :.").isalpha()}
+        labels = {word for word in words if columns.says(columns.SUMMARY, word)}
+        rows.update(row for row, cell in enumerate(cells) if cell in labels)
+    return rows if len(rows) <= len(table.rows) / 2 else set()
 
 
 def _flags(table: Table, name: str) -> list[bool | None]:

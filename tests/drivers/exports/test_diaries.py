@@ -88,3 +88,11 @@ def test_sections_titled_by_user_keep_people_apart(header):
 def test_several_peoples_steps_are_refused():
     with pytest.raises(Unreadable, match="several people"):
         recording("date,person,steps\n2025-03-04,anna,5000\n2025-03-04,bob,9000\n")
+
+
+@pytest.mark.parametrize(
+    "summary", ["2025-03-14,Average,,126,81,66", "2025-03-14,20:30,Mittelwert,126,81,66"]
+)
+def test_a_dated_row_of_averages_is_no_reading(summary):
+    rows = f"2025-03-04,7:05,1,131,84,62\n2025-03-14,20:30,2,122,79,70\n{summary}\n"
+    assert read(f"Date,Time,No,Sys,Dia,Pulse\n{rows}") == TWO
