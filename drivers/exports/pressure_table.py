@@ -110,7 +110,8 @@ def looks_like_pressures(table: Table) -> bool:
     if table.find("steps", "floors", "speed", "rr", "stage", "asleep_minutes"):
         return False
     roles = table.roles + [None] * (len(table.cells) - len(table.roles))
-    typical = [_typical(table, index) for index, role in enumerate(roles) if role is None]
+    maxima = [index for index, name in enumerate(table.names) if fold(name).strip(".") == "max"]
+    typical = [_typical(table, index) for index, role in enumerate(roles) if role is None or index in maxima]
     dated = any(re.search(r"\d[-/.]\d+[-/.]\d|\D \d{4}", cell) for cell in table.rows[0])
     return dated and any(95 <= high <= 190 and 50 <= low <= high - 20 for high in typical for low in typical)
 

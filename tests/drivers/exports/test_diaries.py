@@ -96,3 +96,8 @@ def test_several_peoples_steps_are_refused():
 def test_a_dated_row_of_averages_is_no_reading(summary):
     rows = f"2025-03-04,7:05,1,131,84,62\n2025-03-14,20:30,2,122,79,70\n{summary}\n"
     assert read(f"Date,Time,No,Sys,Dia,Pulse\n{rows}") == TWO
+
+
+def test_columns_called_max_and_min_are_not_dropped_for_the_pulse():
+    with pytest.raises(Unreadable, match="--columns"):
+        recording("Data;Ora;Max;Min;Battiti\n14/03/2025;7:05;131;84;62\n")
