@@ -3,6 +3,7 @@
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.store.database import Store
 from agent.store.sources import Source, precedence, winners
@@ -11,6 +12,7 @@ from drivers.readings import Floats, Minutes
 
 COLUMNS = ("steps", "heart_rate", "speed_mps", "floors")
 GAP_S = 5 * MINUTE
+COUNTER_GAP_S = 30 * MINUTE  # a watch that is worn writes its totals about every quarter of an hour
 LONGEST_SPAN_S = 12 * HOUR
 SCALE, ABOVE_ANY_COUNT = 10_000, 2.0**32
 FLOOR_M = 3.048  # Garmin's floor is ten feet
@@ -65,9 +67,12 @@ def read(store: Store, person_id: int, start: float, end: float) -> dict[str, Fl
     table, minute = table.take(by_time, axis=1), minute[by_time]
 
     order = precedence(store, table[SOURCE])
+    outcounted = _within_better_totals(counted, minute, order, table[SOURCE])
     time, first, row = np.unique(minute, return_index=True, return_inverse=True)
     merged = {"time": time, "utc_offset": table[OFFSET, first], "rank": np.full(len(time), np.nan)}
     for name, values in zip(COLUMNS, table[STEPS:], strict=True):
+        if name in ("steps", "floors"):
+            values = np.where(outcounted & (values > 0), 0, values)
         known = np.isfinite(values).nonzero()[0]
         known = known[winners(minute[known], order[known], GAP_S)]
         count = np.bincount(row[known], minlength=len(time))
@@ -78,6 +83,22 @@ def read(store: Store, person_id: int, start: float, end: float) -> dict[str, Fl
         if name == "steps":
             merged["rank"][row[known]] = np.floor(order[known])
     return merged
+
+
+def _within_better_totals(
+    counted: Floats, minute: Floats, order: Floats, sources: Floats
+) -> NDArray[np.bool_]:
+    """The rows between two running totals of a better source, which hold those steps already."""
+    within = np.zeros(len(minute), bool)
+    for source in np.unique(counted[SOURCE]).tolist():
+        worse = (order > order[(sources == source).argmax()]).nonzero()[0]
+        if len(worse):
+            own = counted[:, counted[SOURCE] == source]
+            totals, which = np.unique(own[TIME] // MINUTE * MINUTE, return_inverse=True)
+            # A total that stands still may be that of a watch on a shelf.
+            rose = (np.diff(totals, prepend=-np.inf) <= COUNTER_GAP_S) & (np.bincount(which, own[STEPS]) > 0)
+            within[worse] |= np.append(rose, False)[totals.searchsorted(minute[worse])]
+    return within
 
 
 def _columns(store: Store, values: list[str], rows: str, *parameters: object) -> Floats:

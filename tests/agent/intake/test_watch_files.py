@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from simulators.fit_writer import FIT_EPOCH, FitWriter
-from tests.support.files import MONITORING, bring, exported
+from tests.support.files import APPLE_PHONE, MONITORING, apple_export, apple_record, bring, exported
 
 MONITORING_INFO = 103
 
@@ -29,3 +29,25 @@ def test_chained_files_keep_their_own_offsets(cli, tmp_path):
     abroad = counters({"2025-03-04T20:00-05": 8000, "2025-03-05T00:00-05": 9000, "2025-03-05T08:00-05": 700})
     bring(cli, tmp_path / "in", {"a.fit": counters({"2025-03-04T10:00+01": 3000}) + abroad})
     assert exported(cli, "steps") == [("2025-03-04", 9000), ("2025-03-05", 700)]
+
+
+def test_a_walk_between_two_totals_is_not_added_to_the_phones(cli, tmp_path):
+    watch = counters({"2025-03-04T10:00+01": 0, "2025-03-04T10:15+01": 1500, "2025-03-04T10:30+01": 3000})
+    walks = [("10:01", "10:29", 2900), ("15:00", "15:10", 500)]
+    phone = apple_export(*(apple_record("StepCount", APPLE_PHONE, *walk) for walk in walks))
+    bring(cli, tmp_path / "in", {"a.fit": watch, "export.xml": phone})
+    assert exported(cli, "steps") == [("2025-03-04", 3500)]
+
+
+def test_a_watch_on_a_shelf_leaves_the_walk_to_the_phone(cli, tmp_path):
+    watch = counters({"2025-03-04T10:00+01": 100, "2025-03-04T10:15+01": 100})
+    phone = apple_export(apple_record("StepCount", APPLE_PHONE, "10:02", "10:12", 900))
+    bring(cli, tmp_path / "in", {"a.fit": watch, "export.xml": phone})
+    assert exported(cli, "steps") == [("2025-03-04", 1000)]
+
+
+def test_two_watches_count_one_walk_once(cli, tmp_path):
+    one = counters({"2025-03-04T10:00+01": 0, "2025-03-04T10:15+01": 1500, "2025-03-04T10:30+01": 3000})
+    other = counters({"2025-03-04T10:01+01": 0, "2025-03-04T10:14+01": 1400, "2025-03-04T10:29+01": 2950}, 2)
+    bring(cli, tmp_path / "in", {"a.fit": one, "b.fit": other})
+    assert exported(cli, "steps") == [("2025-03-04", 3000)]
