@@ -1,7 +1,11 @@
 """A workout: its series, its timer and its pauses."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 from fitdecode import profile
+from numpy.typing import NDArray
 
 from drivers.fit.beats import rr_intervals, strap_beats
 from drivers.fit.decoder import FitFile, Messages
@@ -38,21 +42,39 @@ def read_activity(file: FitFile, timeline: Timeline) -> Recording:
         },
     )
 
-    timer = (starts | stops) & np.isfinite(events.time)
-    times = np.concatenate([records.time[np.isfinite(records.time)], events.time[timer]])
-    if len(times):
-        start, temperature = times.min(keepdims=True), series["temperature"].value
-        sports = [SPORTS.get(int(sport)) for sport in file["session"]["sport"] if sport == sport]
+    timer, sessions = (starts | stops) & np.isfinite(events.time), file["session"]
+    for first, end in _workout_bounds(file, records):
+        dated = _between(records, first, end) & np.isfinite(records.time)
+        own = timer & _between(events, first, end)
+        times = np.concatenate([records.time[dated], events.time[own]])
+        if not len(times):
+            continue
+        start, warmth = times.min(keepdims=True), series["temperature"]
+        temperature = warmth.value[(warmth.time >= start) & (warmth.time <= times.max())]
+        codes = sessions["sport"][_between(sessions, first, end)]
+        sports = [SPORTS.get(int(sport)) for sport in codes if sport == sport]
         workout = Workout(
             start=start.item(),
             end=times.max().item(),
             utc_offset=timeline.offsets(start).item(),
             sport="multisport" if len(set(sports)) > 1 else next(iter(sports), None),
             temperature_c=float(np.median(temperature)) if len(temperature) else None,
-            pauses=_pauses(start.item(), events.time[timer], starts[timer], series["heart_rate"]),
+            pauses=_pauses(start.item(), events.time[own], starts[own], series["heart_rate"]),
         )
         recording.workouts.append(workout)
     return recording
+
+
+def _workout_bounds(file: FitFile, records: Messages) -> Iterator[tuple[float, float]]:
+    """By message number. A chained file with records of its own is another workout."""
+    heads = file["file_id"].index
+    before = records.index.searchsorted(heads)
+    follows_records = (before > 0) & (np.diff(before, append=len(records)) > 0)
+    return pairwise([0, *heads[follows_records].tolist(), np.inf])
+
+
+def _between(messages: Messages, first: float, end: float) -> NDArray[np.bool_]:
+    return (messages.index >= first) & (messages.index < end)
 
 
 def _heart_rate(file: FitFile, records: Messages, timeline: Timeline) -> Series:

@@ -3,9 +3,18 @@
 from datetime import datetime
 
 from simulators.fit_writer import FIT_EPOCH, FitWriter
-from tests.support.files import APPLE_PHONE, MONITORING, apple_export, apple_record, bring, exported
+from tests.support.files import (
+    APPLE_PHONE,
+    MONITORING,
+    MORNING,
+    RECORD,
+    apple_export,
+    apple_record,
+    bring,
+    exported,
+)
 
-MONITORING_INFO = 103
+EVENT, MONITORING_INFO = 21, 103
 
 
 def counters(totals, serial=1):
@@ -51,3 +60,15 @@ def test_two_watches_count_one_walk_once(cli, tmp_path):
     other = counters({"2025-03-04T10:01+01": 0, "2025-03-04T10:14+01": 1400, "2025-03-04T10:29+01": 2950}, 2)
     bring(cli, tmp_path / "in", {"a.fit": one, "b.fit": other})
     assert exported(cli, "steps") == [("2025-03-04", 3000)]
+
+
+def test_the_time_between_chained_workouts_is_no_pause(cli, tmp_path):
+    def workout(start):
+        fit = FitWriter(4, start)
+        for second, kind in [(0, 0), (60, 4), (120, 0), (180, 4)]:
+            fit.write_at(start + second, RECORD, (3, "B", 140 if kind else 100))
+            fit.write_at(start + second, EVENT, (0, "B", 0), (1, "B", kind))
+        return fit.finish()
+
+    bring(cli, tmp_path / "in", {"a.fit": workout(MORNING) + workout(MORNING + 86400)})
+    assert exported(cli, "pauses") == [("2025-03-04T08:01:00+01:00", 60), ("2025-03-05T08:01:00+01:00", 60)]
