@@ -30,13 +30,15 @@ CLOCK = _units(
     ms=0.001,
 )
 CHANNELS = {
-    "time_s": Channel("time", "t time tid zeit temps tiempo tempo tijd elapsed elapsedtime timestamp", CLOCK),
+    "time_s": Channel(
+        "time", "t time tid zeit temps tiempo tempo tijd czas elapsed elapsedtime timestamp", CLOCK
+    ),
     "vo2_ml_min": Channel("VO2", "vo2 vo2abs absvo2 oxygenuptake", FLOW),
     "vco2_ml_min": Channel("VCO2", "vco2", FLOW),
     "ve_l_min": Channel("VE", "ve ventilation minuteventilation", FLOW),
     "vo2_ml_kg_min": Channel("VO2/kg", "vo2kg vo2 vo2rel", _units("mlkgmin mlminkg mlkgm")),
     "hr_bpm": Channel(
-        "HR", "hr hf fc heartrate herzfrequenz puls pulse bpm", _units("bpm 1min min bmin beatsmin")
+        "HR", "hr hf fc heartrate herzfrequenz puls pulse tetno bpm", _units("bpm 1min min bmin beatsmin")
     ),
     "tidal_l": Channel("VT", "vt vtex tv tidal tidalvolume", VOLUME),
     "tidal_in_l": Channel("VTin", "vtin tidalin", VOLUME),
@@ -70,6 +72,11 @@ HEADINGS = {
     for unit in ("", *channel.units)
 }
 
+# A clock's pattern, and "per minute", have more spellings than a list can hold.
+SPELLED_FREELY = re.compile(
+    r"([^(\[]+)[(\[](?:.*mm:ss.*|\w{1,9}\W{1,3}min\b.*|.*min⁻¹|\wpm)[)\]]\s*", re.IGNORECASE
+)
+
 
 @lru_cache(4096)
 def folded(text: str) -> str:
@@ -81,7 +88,11 @@ def folded(text: str) -> str:
 def channels_named(heading: str) -> dict[str, str]:
     """The channels that a heading may mean, each with the unit that it includes."""
     name = folded(heading)
-    return {key: HEADINGS[name, key] for key in CHANNELS if (name, key) in HEADINGS}
+    found = {key: HEADINGS[name, key] for key in CHANNELS if (name, key) in HEADINGS}
+    if not found and (bracketed := SPELLED_FREELY.fullmatch(heading)):
+        bare = folded(bracketed[1])
+        return {key: "" for key in ("time_s", "hr_bpm") if (bare, key) in HEADINGS and len(bare) > 1}
+    return found
 
 
 def phase_number(cell: str) -> float:

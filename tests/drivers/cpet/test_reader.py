@@ -205,3 +205,19 @@ def test_zan_derives_ventilation_and_drops_leftover_rows():
     assert test.subject == Subject("female", weight_kg=58)
     with pytest.raises(Unreadable, match="column for Vin"):
         read_exercise_test(zan(["Zeit", "VO2", "VCO2", "Vex", "tin", "tex"]), UTC)
+
+
+@pytest.mark.parametrize(
+    ("clock", "rate"),
+    [
+        ("Time (hh:mm:ss.ms)", "HR (beats·min⁻¹)"),
+        ("Tiempo", "FC (lpm)"),
+        ("Zeit", "HF [S/min]"),
+        ("Czas", "Tętno"),
+    ],
+)
+def test_time_and_heart_rate_are_found_whatever_their_brackets_say(clock, rate):
+    rows = [[f"00:0{minute}:00.0", "1000", "900", "30", "50", f"12{minute}"] for minute in range(9)]
+    test = read([[clock, "VO2", "VCO2", "VE", "HR (% max)", rate], *rows])
+    assert test.breaths["time_s"][-1] == 480
+    assert test.breaths["hr_bpm"][-1] == 128
