@@ -43,10 +43,9 @@ FORMATS = [
         "fitbit.read_heart_rate", rb"(?i)\A\W*timestamp\W+beats per minute", r"(^|[/\\])heart_rate_\d[^/\\]*"
     ),
     Format("withings.read_sleep", rb"(?i)\A(.*\n){0,9}?.*light \(s\)"),
+    Format("withings.read_sleep", rb'(?i)\A([^,;\n]*[,;]){2}([^,;\n]*\(s\)"?[,;]){2}"?rem \(s\)'),
     Format("withings.read_daily_steps", rb"", r"aggregates_steps[^/\\]*"),
-    Format(
-        "withings.read_raw", rb"\Astart\W+duration\W+value", r"raw_(hr_hr|tracker_hr|tracker_steps)\b[^/\\]*"
-    ),
+    Format("withings.read_raw", rb"", r"raw_(hr_hr|tracker_hr|tracker_steps)\b[^/\\]*"),
     Format("ubpm.read_ubpm", rb'\A\s*\{(?s:.*?)"UBPM"\s*:'),
 ]
 # An account's export has thousands of files about other things, which are no cause for a warning.

@@ -32,11 +32,16 @@ def read_json(file: File, shape: type[T]) -> T:
         raise Unreadable(f"is damaged, or laid out in a way that cardiod does not know ({error})") from None
 
 
-def blocks(file: File, needed: set[str]) -> Iterator[Columns]:
-    """An app's own table, some rows at a time. Names lose their case and all up to their last point."""
+def blocks(file: File, needed: set[str], translated: Sequence[str] = ()) -> Iterator[Columns]:
+    """An app's own table, some rows at a time. Names lose their case and all up to their last point.
+
+    `translated` names the first columns of a header that may be in another language.
+    """
     for sheet in grid.sheets(file.open()):
         rows = filter(any, sheet)
         tops = ([fold(name.rpartition(".")[2]) for name in row] for row in islice(rows, MOST_TITLE_ROWS))
+        if translated:
+            tops = (each if needed <= set(each) else _renamed(each, translated) for each in tops)
         if not (names := next((each for each in tops if needed <= set(each)), None)):
             raise Unreadable(f"has no header with the columns {', '.join(sorted(needed))}")
         while block := list(islice(rows, BLOCK_ROWS)):
@@ -45,6 +50,14 @@ def blocks(file: File, needed: set[str]) -> Iterator[Columns]:
                 if name not in found or not any(found[name]):
                     found[name] = cells
             yield found
+
+
+def _renamed(names: list[str], first: Sequence[str]) -> list[str]:
+    words = [name for name in names[: len(first)] if name and not re.search(r"\d", name)]
+    is_other_language = len(words) == len(first) and all(
+        name == ours or name not in first for name, ours in zip(words, first, strict=True)
+    )
+    return list(first) if is_other_language else names
 
 
 def minutes_of(

@@ -18,7 +18,7 @@ ASLEEP = ("light (s)", "deep (s)", "rem (s)")
 
 def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
-    for columns in blocks(file, {"from", "to", *ASLEEP[:2]}):
+    for columns in blocks(file, {"from", "to", *ASLEEP[:2]}, ("from", "to", *ASLEEP)):
         seconds = np.nansum(
             [grid.numbers(columns[name], whole=True, unit=True) for name in ASLEEP if name in columns], axis=0
         )
@@ -35,7 +35,7 @@ def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
 
 def read_daily_steps(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
-    for columns in blocks(file, {"date", "value"}):
+    for columns in blocks(file, {"date", "value"}, ("date", "value")):
         counts = grid.numbers(columns["value"], whole=True, unit=True).tolist()
         rows = zip(calendar.stamps(columns["date"]), counts, strict=True)
         days = [Day(calendar.moment(day).date(), steps) for day, steps in rows if day and steps > 0]
@@ -44,7 +44,7 @@ def read_daily_steps(file: File, options: ReadOptions) -> Iterator[Recording]:
 
 def read_raw(file: File, options: ReadOptions) -> Iterator[Recording]:
     """Each row is a run of values: `start,"[60,60]","[72,75]"`."""
-    for columns in blocks(file, {"start", "duration", "value"}):
+    for columns in blocks(file, {"start", "duration", "value"}, ("start", "duration", "value")):
         starts, offsets = Calendar(options).instants(columns["start"])
         lengths, values = (
             [cell.strip("[] ").split(",") for cell in columns[name]] for name in ("duration", "value")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from agent.store import days, minutes
 from tests.support.files import (
     APPLE_CUFF,
@@ -191,3 +193,23 @@ def test_rr_text_and_exercise_tests_are_recognised(cli, store, person, tmp_path,
     download(cli, tmp_path, files | {"lab": (reference / "cpet/cortex_step.xlsx").read_bytes()})
     assert [value for _, value in exported(cli, "rr")] == [800, 810, 790]
     assert store.value("SELECT count(*) FROM exercise_tests") == 1
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        'von,bis,"leicht (s)","tief (s)","rem (s)","wach (s)"',
+        "Début,Fin,léger (s),profond (s),rem (s),éveillé (s)",
+    ],
+)
+def test_withings_in_the_accounts_language(cli, tmp_path, header):
+    night = "2025-03-03T23:00:00+01:00,2025-03-04T07:00:00+01:00,14400,7200,3600,600"
+    files = {
+        "sleep.csv": f"{header}\n{night}\n",
+        "aggregates_steps.csv": "Datum,Wert\n2025-03-04,8123\n",
+        "raw_hr_hr.csv": "Start,Dauer,Wert\n2025-03-04T08:00:00+01:00,[60],[61]\n",
+    }
+    bring(cli, tmp_path / "in", files)
+    assert exported(cli, "sleep") == [("2025-03-04", 420)]
+    assert exported(cli, "steps") == [("2025-03-04", 8123)]
+    assert exported(cli, "heart-rate") == [("2025-03-04T08:00:00+01:00", 61)]
