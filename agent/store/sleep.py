@@ -8,11 +8,12 @@ from math import inf
 
 from agent.store.database import Store
 from agent.store.sources import Source
-from agent.times import DAY, MINUTE, local_time
+from agent.times import DAY, HOUR, MINUTE, local_time
 from drivers.exports.nights import LONGEST_WAKING_S, is_nap
 from drivers.readings import SleepStage
 
 ASLEEP = ("light", "deep", "rem", "asleep")
+LYING_AWAKE_S = 4 * HOUR
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +52,18 @@ def nights(store: Store, person_id: int, start: float = -inf, end: float = inf) 
         *(person_id, start - DAY, end),
     )
     for (rank, _), rows in groupby(stages, key=lambda row: row[:2]):
-        asleep = [SleepStage(*row[2:]) for row in rows if row[5] in ASLEEP]
-        found += [(rank, night) for sleep in _sleeps(asleep) if (night := _night(sleep))]
+        in_bed = [each for each in (SleepStage(*row[2:]) for row in rows) if _is_in_bed(each)]
+        sleeps = ([each for each in sleep if each.stage in ASLEEP] for sleep in _sleeps(in_bed))
+        found += [(rank, night) for sleep in sleeps if sleep and (night := _night(sleep))]
 
     found.sort(key=lambda each: (each[1].date, -each[0], *_fullness(each[1])))
     best = {night.date: night for _, night in found}
     return [night for night in best.values() if start <= (night.end or _noon(night.date)) < end]
+
+
+def _is_in_bed(stage: SleepStage) -> bool:
+    """A source that records someone lying awake says that the night goes on."""
+    return stage.stage in ASLEEP or (stage.stage == "awake" and stage.end - stage.start <= LYING_AWAKE_S)
 
 
 def _fullness(night: Night) -> tuple[float, ...]:

@@ -72,3 +72,14 @@ def test_the_time_between_chained_workouts_is_no_pause(cli, tmp_path):
 
     bring(cli, tmp_path / "in", {"a.fit": workout(MORNING) + workout(MORNING + 86400)})
     assert exported(cli, "pauses") == [("2025-03-04T08:01:00+01:00", 60), ("2025-03-05T08:01:00+01:00", 60)]
+
+
+def test_hours_of_lying_awake_do_not_cost_the_rest_of_the_night(cli, tmp_path):
+    stages = [
+        ("03T23:00", "04T02:00", "light"),
+        ("04T02:00", "04T04:30", "awake"),
+        ("04T04:30", "04T07:00", "rem"),
+    ]
+    rows = "".join(f"2025-03-{start},2025-03-{end},{stage}\n" for start, end, stage in stages)
+    bring(cli, tmp_path / "in", {"sleep.csv": f"start,end,stage\n{rows}"})
+    assert exported(cli, "sleep") == [("2025-03-04", 330)]
