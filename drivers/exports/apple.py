@@ -26,6 +26,7 @@ WANTED = re.compile(
     re.VERBOSE,
 )
 CONTROL_CHARACTERS = bytes(set(range(32)) - set(b"\t\n\r"))
+COUNTS = ("StepCount", "FlightsClimbed")
 LONGEST_TAG = 1 << 20
 RECORDS_AT_ONCE = 20_000
 WHOLE_DAY_S = 12 * 3600  # some apps write one record for a day's steps
@@ -85,7 +86,10 @@ class Export:
                 self._halves[source, start].append((kind.rpartition("Pressure")[2], get("value", "")))
             else:
                 cells = start, get("endDate", start), get("value", "")
-                self._records[kind, source, "Watch" in get("device", "")].append(cells)
+                device = get("device", "")
+                if kind.endswith(COUNTS) and (model := device.partition("hardware:")[2].partition(", ")[0]):
+                    source = f"{source} ({model})"  # two phones may both be called "iPhone"
+                self._records[kind, source, "Watch" in device].append(cells)
                 self.waiting += 1
 
     def activity(self) -> Iterator[Recording]:

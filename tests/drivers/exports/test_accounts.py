@@ -213,3 +213,13 @@ def test_withings_in_the_accounts_language(cli, tmp_path, header):
     assert exported(cli, "sleep") == [("2025-03-04", 420)]
     assert exported(cli, "steps") == [("2025-03-04", 8123)]
     assert exported(cli, "heart-rate") == [("2025-03-04T08:00:00+01:00", 61)]
+
+
+def test_two_phones_of_one_name_count_a_walk_once(cli, tmp_path):
+    def walk(model, start, end):
+        source = f'sourceName="iPhone" device="model:iPhone, hardware:iPhone{model},2, software:18.1"'
+        return apple_record("StepCount", source, start, end, 600)
+
+    both = apple_export(walk(14, "07:05", "07:15"), walk(16, "07:06", "07:14"))
+    bring(cli, tmp_path / "in", {"export.xml": both})
+    assert exported(cli, "steps") == [("2025-03-04", 600)]
