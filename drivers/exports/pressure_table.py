@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan, nan
 
@@ -22,6 +22,7 @@ CELL, LINE = (
     re.compile(r"\D{0,4}" + BOTH + THIRD),
     re.compile(r"(.*?\d.*?)[\s:]+" + BOTH + r"(?!/\d{4})" + THIRD),
 )
+NEXT_IN_CELL = re.compile(r"(?<=\d)[\s,;(+&]+(?=\d{2,3}/\d{2,3})")
 # What may tell one person's sets of columns apart. Any other word might be a name.
 REPEATS = """<(first|second|third|1st|2nd|3rd|left|right|links|rechts|l|r|arm|reading|messung|mesure|bp)>
     blood pressure blutdruck"""
@@ -60,7 +61,7 @@ def read_pressures(table: Table, calendar: Calendar) -> list[tuple[str, Pressure
             raise Unreadable(
                 f"cannot read the date and time in row {table.lines[0]}: {' '.join(table.rows[0][:2])[:60]!r}"
             )
-        for row, (systolic, diastolic, pulse) in enumerate(_values(table, group).tolist()):
+        for row, (systolic, diastolic, pulse) in _readings(table, group):
             timeless = not (
                 moments[row] or days[row].strip() or (clock is not None and table.cells[clock][row].strip())
             )
@@ -213,6 +214,15 @@ def _owner(caption: str) -> frozenset[str]:
 def _clock_for(table: Table, group: Group, groups: int) -> int | None:
     before = [index for index in table.clock_columns if index < group.high]
     return before[-1] if groups > 1 and before else next(iter(table.clock_columns), None)
+
+
+def _readings(table: Table, group: Group) -> Iterator[tuple[int, list[float]]]:
+    """Each with its row. People who measure twice may write both in one cell."""
+    yield from enumerate(_values(table, group).tolist())
+    for row, cell in enumerate(table.cells[group.high] if group.high == group.low else ()):
+        for further in filter(None, map(CELL.match, NEXT_IN_CELL.split(fold(cell))[1:])):
+            systolic, diastolic, pulse = (float(n or nan) for n in further.groups())
+            yield row, [systolic, diastolic, pulse if 20 <= pulse <= 250 else nan]
 
 
 def _values(table: Table, group: Group) -> Floats:

@@ -101,3 +101,9 @@ def test_a_dated_row_of_averages_is_no_reading(summary):
 def test_columns_called_max_and_min_are_not_dropped_for_the_pulse():
     with pytest.raises(Unreadable, match="--columns"):
         recording("Data;Ora;Max;Min;Battiti\n14/03/2025;7:05;131;84;62\n")
+
+
+@pytest.mark.parametrize("cell", ["131/84/62 129/82/60", '"131/84 62, 129/82 60"', "131/84/62 (129/82/60)"])
+def test_two_readings_in_one_cell_are_both_taken(cell):
+    found = read(f"Date,Time,BP\n2025-03-04,7:05,{cell}\n2025-03-14,20:30,122/79/70\n")
+    assert sorted(found) == [("2025-03-04 07:05", 129, 82, 60), *TWO]
