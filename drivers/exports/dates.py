@@ -19,6 +19,8 @@ from drivers.zones import in_zone, offset_of, offsets_at, wall_offsets
 
 YEARS = range(1971, 2100)
 BUDDHIST_ERA = 543
+JAPANESE_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988}
+ERA_YEAR = re.compile(r"(令和|平成|r|h)(\d\d?)(?=年|[./]\d+[./]\d)")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 ISO = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|[+-]\d\d:?\d\d)?")
 DAY_AND_CLOCK = re.compile(r"([\d./-]{6,10}) (\d\d?:\d\d(?::\d\d)?(?: [AP]M)?)")  # both halves repeat
@@ -150,6 +152,8 @@ def spell(cell: str) -> Spelling | None:
     text = fold(cell).lstrip("'")
     if not 0 < len(text) < 80:
         return None
+    if era := ERA_YEAR.match(text):
+        text = f"{JAPANESE_ERAS[era[1]] + int(era[2])}{text[era.end() :]}"
     if compact := COMPACT.match(text):
         clock = ":".join(filter(None, compact.groups()[3:]))
         text = f"{compact[1]}-{compact[2]}-{compact[3]} {clock}{text[compact.end() :]}"

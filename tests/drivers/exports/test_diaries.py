@@ -107,3 +107,8 @@ def test_columns_called_max_and_min_are_not_dropped_for_the_pulse():
 def test_two_readings_in_one_cell_are_both_taken(cell):
     found = read(f"Date,Time,BP\n2025-03-04,7:05,{cell}\n2025-03-14,20:30,122/79/70\n")
     assert sorted(found) == [("2025-03-04 07:05", 129, 82, 60), *TWO]
+
+
+@pytest.mark.parametrize("day", ["令和7年3月4日", "R7.3.4"])
+def test_japanese_years_count_from_the_era(day):
+    assert read(f"日付,時刻,最高血圧,最低血圧,脈拍\n{day},7:05,131,84,62\n") == TWO[:1]
