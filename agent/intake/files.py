@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 
 from agent.intake.batches import Arrival, Batches
@@ -66,7 +68,7 @@ class Importer:
         elif not (read := formats.reader_for(file)):
             self.summary.without_data += 1
         elif arrival := self._if_new(file.name, file.sha256(), self.options.stated):
-            self._add(arrival, read(file, self.options))
+            self._add(arrival, partial(read, file))
             if arrival.owners:  # otherwise the same bytes under another name may yet be of use
                 self._seen.add(arrival.sha256)
 
@@ -89,18 +91,31 @@ class Importer:
         from drivers.fit.decoder import FitFile
         from drivers.fit.reader import recordings_in
 
+        def read(file: FitFile, options: ReadOptions) -> list[Recording]:
+            return recordings_in(file, options.zone)
+
         decoded = FitFile.many([data for _, data in self._fit_files])
         for (arrival, _), file in zip(self._fit_files, decoded, strict=True):
             with self._refusing(arrival.name):
-                self._add(arrival, recordings_in(file, self.options.zone))
+                self._add(arrival, partial(read, file))
         self._fit_files, self._fit_bytes = [], 0
 
-    def _add(self, arrival: Arrival, found: Iterable[Recording]) -> None:
-        for recording in found:
+    def _add(self, arrival: Arrival, read: Callable[[ReadOptions], Iterable[Recording]]) -> None:
+        """A time without a zone is in its owner's, so a file is read again for users who live elsewhere."""
+        elsewhere: set[tzinfo] = set()
+        for recording in read(self.options):
             for owner, share in self._shares(recording):
-                self._batches.add(arrival, owner, share)
+                if owner.zone == self.options.zone:
+                    self._batches.add(arrival, owner, share)
+                else:
+                    elsewhere.add(owner.zone)
             self.summary.warnings += [Remark(arrival.name, text) for text in recording.warnings]
             self._progress(self.summary)
+        for zone in elsewhere:
+            for recording in read(replace(self.options, zone=zone)):
+                for owner, share in self._shares(recording):
+                    if owner.zone == zone:
+                        self._batches.add(arrival, owner, share)
         self._batches.complete(arrival)
 
     def _shares(self, recording: Recording) -> list[tuple[Person, Recording]]:
