@@ -67,10 +67,15 @@ class Importer:
                     self._read_fit_files()
         elif not (read := formats.reader_for(file)):
             self.summary.without_data += 1
-        elif arrival := self._if_new(file.name, file.sha256(), self.options.stated):
+        elif arrival := self._if_new(file.name, file.sha256(), self._choices):
             self._add(arrival, partial(read, file))
             if arrival.owners:  # otherwise the same bytes under another name may yet be of use
                 self._seen.add(arrival.sha256)
+
+    @property
+    def _choices(self) -> str:
+        claims = [f"{slot}={owner.id}" for slot, owner in sorted(self.users.items())]
+        return " ".join([self.options.stated, *claims]).strip()
 
     def _if_new(self, name: str, sha256: str, options: str) -> Arrival | None:
         """A file that was read with other options is read again."""
