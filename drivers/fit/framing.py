@@ -1,5 +1,6 @@
 """The one pass over a FIT file that cannot be done on arrays: finding where each message starts."""
 
+import re
 import struct
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -7,6 +8,7 @@ from functools import lru_cache
 from fastcrc import crc16
 
 SIGNATURE = b".FIT"
+HEADER = re.compile(rb"[\x0c\x0e].{7}\.FIT", re.DOTALL)
 DEFINITION, DEVELOPER_FIELDS, COMPRESSED = 0x40, 0x20, 0x80
 NOT_DATA = 1 << 29  # a step past the end of any file, which ends the inner loop at no extra cost
 
@@ -40,12 +42,14 @@ def find_frames(data: bytes) -> tuple[Frames, str | None]:
     frames, damage, start = Frames(), None, 0
     while start < len(data):
         if not is_fit(data, start):
-            return frames, damage or "there are bytes after its end"
+            damage, start = damage or "there are bytes after its end", _next_file(data, start)
+            continue
         header_size, size = struct.unpack_from("<B3xI", data, start)
         body, end = min(start + header_size, len(data)), start + header_size + size
         if size == 0 and not is_fit(data, body + 2):
-            _walk(data, body, len(data), frames)
-            return frames, "the recording was never finished"
+            damage, start = "the recording was never finished", _next_file(data, body)
+            _walk(data, body, start, frames)
+            continue
         fault = _walk(data, body, min(end, len(data)), frames)
         if end + 2 > len(data):
             fault = "it is cut short"
@@ -54,6 +58,11 @@ def find_frames(data: bytes) -> tuple[Frames, str | None]:
         damage = damage or fault
         start = end + 2
     return frames, damage
+
+
+def _next_file(data: bytes, at: int) -> int:
+    found = HEADER.search(data, at)
+    return found.start() if found else len(data)
 
 
 def _walk(data: bytes, position: int, end: int, frames: Frames) -> str | None:

@@ -2,12 +2,15 @@
 
 from datetime import datetime
 
+import pytest
+
 from simulators.fit_writer import FIT_EPOCH, FitWriter
 from tests.support.files import (
     APPLE_PHONE,
     MONITORING,
     MORNING,
     RECORD,
+    activity,
     apple_export,
     apple_record,
     bring,
@@ -83,3 +86,14 @@ def test_hours_of_lying_awake_do_not_cost_the_rest_of_the_night(cli, tmp_path):
     rows = "".join(f"2025-03-{start},2025-03-{end},{stage}\n" for start, end, stage in stages)
     bring(cli, tmp_path / "in", {"sleep.csv": f"start,end,stage\n{rows}"})
     assert exported(cli, "sleep") == [("2025-03-04", 330)]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [activity([100]) + bytes(4), activity([100])[:4] + bytes(4) + activity([100])[8:-2]],
+    ids=["padded", "size 0"],
+)
+def test_a_damaged_part_does_not_cost_the_parts_after_it(cli, tmp_path, first):
+    summary = bring(cli, tmp_path / "in", {"a.fit": first + activity([90], MORNING + 60)})
+    assert [bpm for _, bpm in exported(cli, "heart-rate")] == [100, 90]
+    assert "damaged" in summary["warnings"][0]["text"]
