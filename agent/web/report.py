@@ -14,7 +14,7 @@ from typing import TypeVar
 from agent.analysis import chart_data, readiness, recoveries, safety
 from agent.analysis.categories import scheme_for
 from agent.analysis.exercise_test import exercise_test
-from agent.analysis.home_averages import Average, Averages, average
+from agent.analysis.home_averages import DAY_BEGINS_H, Average, Averages, average
 from agent.analysis.snapshot import Snapshot
 from agent.intake.alerts import alert_for
 from agent.settings import Settings
@@ -87,7 +87,9 @@ def _pressure(snapshot: Snapshot, period: Period, changes: list[datetime]) -> di
         summary.append(Row.of("Last 7 days", week))
     step, course = _course(readings)
     alerts = [alert.kind for each in readings if (alert := alert_for(each, person))]
-    diary = list(_grouped(readings, datetime.date).items())[-DIARY_DAYS:]
+    diary = list(_grouped(readings, lambda time: (time - timedelta(hours=DAY_BEGINS_H)).date()).items())[
+        -DIARY_DAYS:
+    ]
     return {
         "readings": readings,
         "untimed": len(pressure.untimed_readings(store, person.id, start, snapshot.at)),

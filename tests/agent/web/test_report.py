@@ -53,6 +53,11 @@ def test_an_old_log_is_reported_up_to_its_end(cli, store, person):
     assert "Whole period 130/80" in text
 
 
+def test_a_reading_after_midnight_belongs_to_the_evening_before(cli):
+    cli("bp", "add", 125, 81, "--at", "2025-03-02T00:30")
+    assert "Sat 1 Mar 2025 125/81" in text_of(cli("report", "-").stdout)
+
+
 def test_without_data_it_says_so(cli):
     assert "No readings in this period" in cli("report", "-").stdout
 
