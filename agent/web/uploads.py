@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 
 from agent import privacy
-from agent.intake.inbox import UNFINISHED
 from agent.web.guard import Refusal
+from drivers.archives import UNFINISHED
 
 LARGEST = 2 << 30
 KEPT_FREE = 512 << 20  # for readings, and for the import itself
