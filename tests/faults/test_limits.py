@@ -14,9 +14,7 @@ from tests.support.files import zipped
 from tests.support.processes import CARDIOD
 
 MEMORY, CPU_S = 1 << 30, 30
-SPREADSHEET = (
-    '<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" {}</Workbook>'
-)
+OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 
 
 def gzip_of_a_terabyte():
@@ -61,8 +59,8 @@ def workbook_that_hides_its_far_cell():
 
 def spreadsheet_xml_with_a_far_cell():
     cell = '<Row ss:Index="2000000000"><Cell ss:Index="2000000000"><Data>VO2</Data></Cell></Row>'
-    inside = f'xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet><Table>{cell}</Table></Worksheet>'
-    return SPREADSHEET.format(inside).encode()
+    sheet = f"<Worksheet><Table>{cell}</Table></Worksheet>"
+    return f'<?xml version="1.0"?><Workbook xmlns="{OFFICE}" xmlns:ss="{OFFICE}">{sheet}</Workbook>'.encode()
 
 
 def table_of_a_million_columns():
