@@ -77,8 +77,7 @@ def _by_default(snapshot: Snapshot, sittings: Sittings) -> Floats:
 def default_walk(snapshot: Snapshot, sittings: Sittings, hours_ahead: int, first: int) -> Floats:
     """What `forecast` gave for each sitting from the `first` on, `hours_ahead` before it."""
     origins, found = sittings.time - hours_ahead * HOUR, np.full((len(sittings), 2, 3), np.nan)
-    known = history.features(snapshot, sittings.time, forecaster.HABITS)
-    then = history.features(snapshot, origins, forecaster.HABITS) if hours_ahead else known
+    known, then = history.features_at_each(snapshot, [sittings.time, origins], forecaster.HABITS)
     targets = _targets(
         snapshot, sittings.time, np.full(len(origins), hours_ahead), habits.table(then, len(origins))
     )
@@ -114,13 +113,13 @@ def _by_rfsv(snapshot: Snapshot, sittings: Sittings) -> Floats:
 
     window = sittings[rfsv.window_start(sittings) :]
     arimas, span = rfsv.fit_arima(window), (window.time[0], window.end[-1])
-    origins = np.append(np.subtract.outer(window.time, HOUR * np.array(HORIZONS_H)), snapshot.at)
-    distinct = np.unique(origins)
-    known, found = history.features(snapshot, distinct, features.ALL), np.empty((len(HORIZONS_H), 2, 3))
-    for row, hours in enumerate(HORIZONS_H):
-        which = distinct.searchsorted(np.append(window.time - hours * HOUR, snapshot.at))
+    origins = [np.append(window.time - hours * HOUR, snapshot.at) for hours in HORIZONS_H]
+    known, found = (
+        history.features_at_each(snapshot, origins, features.ALL),
+        np.empty((len(HORIZONS_H), 2, 3)),
+    )
+    for row, (hours, then) in enumerate(zip(HORIZONS_H, known, strict=True)):
         times = np.append(window.time, snapshot.at + hours * HOUR)
-        then = {key: values[which] for key, values in known.items()}
         table = rfsv.table(window, arimas, times, history.offsets(snapshot, times), hours, then)
         training, target = rfsv.rows_of(table, slice(-1)), rfsv.rows_of(table, [-1])
         for column, name in enumerate(PRESSURES):

@@ -67,6 +67,15 @@ def features(
     return {key: np.concatenate([block[key] for block in blocks]) for key in wanted}
 
 
+def features_at_each(snapshot: Snapshot, times: list[Floats], wanted: Sequence[Feature]) -> list[Features]:
+    """For several sets of times, with one reading of the minutes."""
+    distinct = np.unique(np.concatenate(times))
+    known = features(snapshot, distinct, wanted)
+    return [
+        {key: values[rows] for key, values in known.items()} for rows in map(distinct.searchsorted, times)
+    ]
+
+
 def _days(snapshot: Snapshot) -> dict[str, Floats]:
     steps, floors = (
         days.stated(snapshot.store, snapshot.person.id, column) for column in ("steps", "floors")
