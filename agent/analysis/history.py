@@ -11,6 +11,7 @@ from agent.analysis.max_hr import zone_maximum
 from agent.analysis.snapshot import Snapshot
 from agent.store import days, minutes, notes, pressure, sleep
 from agent.times import DAY, HOUR, MINUTE
+from drivers.readings import Rank
 from drivers.zones import offsets_at
 from models.arrays import Floats
 from models.pressure.features import BY_NIGHT, LOOK_BACK_S, Feature, Features, Lifestyle
@@ -57,6 +58,8 @@ def features(
     for block in np.split(times, np.diff((times - times[0]) // BLOCK_S).nonzero()[0] + 1):
         by_minute = minutes.read(snapshot.store, snapshot.person.id, block[0] - LOOK_BACK_S, block[-1])
         by_minute["end"] = by_minute["time"] + MINUTE
+        # In a plain table, a missing row means not worn.
+        by_minute["omits_rest"] = (by_minute["rank"] < Rank.TABLE).astype(np.float64)
         lifestyle = Lifestyle(by_minute, by_day, by_night, max_hr)
         blocks.append(lifestyle.before(block, wanted))
         # At a time within a night, nobody knew how that night would go on.

@@ -32,6 +32,7 @@ ACTIVE_STEPS = 10
 ZONE_2, ZONE_3 = 0.5, 0.7  # shares of the maximum heart rate
 DAYTIME_H = (7, 23)
 WORN_IN_DAYTIME, WORN_IN_HOUR = 600, 45  # the fewest minutes for a total to count
+CARRIED_HOURS = 6  # or the fewest daytime hours with steps, of a device that is silent at rest
 LATE_WAKING_H = 4  # a night is still the last one if it ended this much more than a day ago
 
 
@@ -39,7 +40,7 @@ LATE_WAKING_H = 4  # a night is still the last one if it ended this much more th
 class Lifestyle:
     """Three tables of columns. Each row's `end` is the time from which it is known."""
 
-    minutes: dict[str, Floats]  # end, utc_offset, steps, heart_rate, speed_mps, floors
+    minutes: dict[str, Floats]  # end, utc_offset, steps, heart_rate, speed_mps, floors; maybe omits_rest
     days: dict[str, Floats]  # end, steps, floors
     nights: dict[str, Floats]  # start, end, and `BY_NIGHT` but the last: minutes, and hours from midnight
     max_hr: float
@@ -78,10 +79,21 @@ class Lifestyle:
         daily = np.where(worn, series.total(day_ends - DAY, day_ends), np.nan)
         if factor in self.days:
             daily = np.where(worn, daily, _latest(self.days["end"], self.days[factor], day_ends, 24))
+            counted = np.isnan(daily) & self._carried(day_ends) & (series.count(day_ends - DAY, day_ends) > 0)
+            daily = np.where(counted, series.total(day_ends - DAY, day_ends), daily)
         last_hour = times - HOUR, times
         hourly = np.where(series.count(*last_hour) >= WORN_IN_HOUR, series.total(*last_hour), np.nan)
         sums, counts = np.nancumsum(daily, axis=0), np.isfinite(daily).cumsum(axis=0)
         return [hourly if hours == 1 else _ratio(sums, counts)[hours // 24 - 1] for hours in spans]
+
+    def _carried(self, day_ends: Floats) -> np.ndarray:
+        """Phones and some watches write steps only while they count them, so their gaps are rest."""
+        rows = self._daytime & np.greater(self.minutes.get("omits_rest", 0), 0)
+        end, steps = self.minutes["end"][rows], self.minutes["steps"][rows]
+        walked, day = end[steps > 0], (day_ends - DAY, day_ends)
+        hours = walked[np.diff((walked - 1) // HOUR, prepend=-1) > 0]
+        mostly_walking = _Series(end, (steps > 0).astype(np.float64)).mean(*day) > 0.5
+        return np.asarray(mostly_walking & (_Series(hours, hours).count(*day) >= CARRIED_HOURS))
 
     @cached_property
     def _daytime(self) -> np.ndarray:

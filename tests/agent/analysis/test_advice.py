@@ -150,3 +150,23 @@ def test_advice_from_data_that_has_since_changed_is_not_recorded(store, load, on
     people.touch(store, snapshot.person.id)
     assert advice(snapshot).personal
     assert store.value("SELECT count(*) FROM advice_given") == 0
+
+
+def test_steps_that_a_phone_writes_only_while_walking_are_enough(cli, tmp_path):
+    random = np.random.default_rng(0)
+    steps = random.integers(3000, 12000, 60)
+    records = [
+        f'<Record type="HKQuantityTypeIdentifierStepCount" sourceName="iPhone" value="{total // 8}" '
+        f'startDate="{iso(start)[:19].replace("T", " ")} +0000" '
+        f'endDate="{iso(start + 600)[:19].replace("T", " ")} +0000"/>'
+        for day, total in enumerate(steps)
+        for start in START + day * DAY + 3600 * random.choice(np.arange(8, 21), 8, replace=False)
+    ]
+    export = tmp_path / "export.xml"
+    export.write_text(f'<?xml version="1.0"?>\n<HealthData locale="en_US">{"".join(records)}</HealthData>')
+    pressures = random.normal([150, 95], [4, 3], (60, 2)) - np.outer(steps, [0.002, 0.001])
+    cli("person", "add", "me", "--timezone", "UTC")
+    cli("import", export, write_pressures(tmp_path / "log.csv", START + DAY * np.arange(1.3, 61), pressures))
+    (found,) = cli.json("advice", "--at", iso(START + 61 * DAY))["personal"]
+    assert found["factor"] == "steps"
+    assert found["usual"] == pytest.approx(np.median(steps), abs=100)

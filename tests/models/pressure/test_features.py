@@ -63,6 +63,13 @@ def test_a_watch_taken_off_at_night_still_counts():
     assert at_noon(lifestyle(minutes(lambda end: end % DAY > 8 * HOUR)))["steps", 24] == 10200
 
 
+@pytest.mark.parametrize(("omits_rest", "hours", "total"), [(1, 6, 600), (1, 5, np.nan), (0, 6, np.nan)])
+def test_steps_alone_count_from_a_device_that_is_silent_at_rest(omits_rest, hours, total):
+    walks = minutes(lambda end: np.isin(end % DAY, HOUR * np.arange(13, 13 + hours)))
+    walks |= {"steps": walks["steps"] + 100, "omits_rest": np.full(len(walks["end"]), omits_rest)}
+    np.testing.assert_equal(at_noon(lifestyle(walks))["steps", 24], total)
+
+
 def test_daily_totals_count_only_once_their_day_is_over():
     days = {
         "end": START + DAY * np.arange(1, 5),
