@@ -1,9 +1,12 @@
 """Whom cardiod must not advise, and when."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from agent.analysis import history
 from agent.analysis.snapshot import Snapshot
+from agent.intake.alerts import CLOCK_AHEAD_S
 from agent.store import pressure
 from agent.times import DAY
 
@@ -26,7 +29,9 @@ def exercise_held_back(snapshot: Snapshot) -> str | None:
     start = snapshot.at - NO_EXERCISE_DAYS * DAY
     # A cuff whose clock is wrong may have measured just now, so its readings count from their arrival.
     untimed = pressure.untimed_readings(snapshot.store, snapshot.person.id, start, snapshot.at)
-    found = history.sittings(snapshot).between(start, snapshot.at).pressures.tolist()
+    # One whose clock is a little ahead is believed, and what it has just measured must count now.
+    ahead = replace(snapshot, at=snapshot.at + CLOCK_AHEAD_S * snapshot.live)
+    found = history.sittings(ahead).between(start, ahead.at).pressures.tolist()
     found += [(each.systolic, each.diastolic) for each in untimed]
     if any(np.greater_equal(each, NO_EXERCISE_FROM).any() for each in found):
         return (

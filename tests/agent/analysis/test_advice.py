@@ -85,6 +85,13 @@ def test_a_very_high_reading_with_a_wrong_clock_holds_exercise_back_too(cli, sto
     assert "exercise" not in cli("advice").output
 
 
+def test_a_very_high_reading_from_a_clock_an_hour_ahead_holds_exercise_back_at_once(cli, store):
+    cli("bp", "add", "190/100")
+    store.change("UPDATE pressure_records SET time = time + 3600")
+    assert "exercise" not in cli("advice").output
+    assert cli.json("recovery")["readiness"]["state"] == "withheld"
+
+
 @pytest.mark.parametrize("details", [["--pregnant"], ["--born", "2010-01-01"]])
 def test_minors_and_the_pregnant_get_no_advice_and_no_category(cli, load, details):
     load(commuter(1, 5))
