@@ -15,7 +15,7 @@ from models.recovery import resting
 from models.recovery.resting import Rest
 from models.recovery.stops import Fall
 
-METHOD = 1  # raise it whenever the same data would give another digest
+METHOD = 2  # raise it whenever the same data would give another digest
 WINDOW_DAYS = 400  # with data, however long ago
 LOWEST_LOAD_BPM = 70
 EFFORT_BPM, AFTER_EFFORT_S, BEFORE_EFFORT_S = 125, 2 * HOUR, 10 * MINUTE

@@ -10,6 +10,7 @@ from models.recovery.beats import Beats, rolling_median
 BEAT_GAP_S, SAMPLE_GAP_S = 5, 15  # longer gaps stay unknown
 SUSTAINED_S = 31
 JUMP_BPM, JUMP_S, LONGEST_SPIKE_S = 25, 3, 45
+DRY_S = 300  # until sweat has wetted it, a strap may show far too much
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,12 @@ class Track:
             back = falls[falls.searchsorted(rise) :][:1]
             if len(back) and back[0] - rise <= LONGEST_SPIKE_S:
                 rates[rise : back[0] + JUMP_S] = 0
+        if (
+            len(falls)
+            and falls[0] <= DRY_S
+            and np.nanmin(self.bpm[: falls[0] + 1]) > self.bpm[falls[0]] - JUMP_BPM
+        ):
+            rates[: falls[0] + JUMP_S] = 0  # the recording began within the spike
         padding = SUSTAINED_S // 2
         return rolling_median(np.pad(rates, padding), SUSTAINED_S)[padding:-padding]
 

@@ -39,6 +39,12 @@ def test_spikes_are_ignored(store, person, forty, seconds, bpm):
     assert zone_maximum(forty()) == pytest.approx(180, abs=0.2)
 
 
+def test_a_false_rate_from_a_strap_that_is_still_dry_is_ignored(store, person, forty):
+    keep(store, person, MORNING, bpm=np.repeat([210.0, 130.0], [150, 900]))
+    found = max_hr(forty())
+    assert (found.max_hr.value, found.peak.bpm) == (pytest.approx(180, abs=0.2), 130)
+
+
 def test_a_doubtful_peak_counts_once_another_day_confirms_it():
     prior = maximum.prior(60, beta_blockers=False)
     assert maximum.credible_peak(prior, [210, 170]) == 170
