@@ -42,8 +42,8 @@ def recovery_lines(result: "Recovery") -> Iterator[str]:
         )
     if half := result.half_life_s:
         yield (
-            f"Heart rate falls half way in {half.value:.0f} s ({half.low:.0f}–{half.high:.0f}), "
-            "after 20 minutes at 15 °C."
+            f"After 20 minutes of exercise at 15 °C, heart rate falls half way to where it settles "
+            f"in {half.value:.0f} s (likely {half.low:.0f} to {half.high:.0f})."
         )
     ready = result.readiness
     yield f"Readiness: {ready.text}" + (f" Needed: {ready.needs}" if ready.state == "not_enough_data" else "")

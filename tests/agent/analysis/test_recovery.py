@@ -56,7 +56,9 @@ def test_a_pause_in_mid_run_takes_the_restarts_heart_rate(cli, tmp_path):
     found = cli.json("recovery")
     assert [found["latest"][key] for key in ("hr_stop", "hrr_60", "hrr_120")] == [168, 37, None]
     assert found["half_life_s"]["high"] > 2 * found["half_life_s"]["low"]
-    assert "fell by 37 in one minute." in cli("recovery").stdout
+    printed = cli("recovery").stdout
+    assert "fell by 37 in one minute." in printed
+    assert "half way to where it settles" in printed
 
 
 @pytest.mark.parametrize(
