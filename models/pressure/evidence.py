@@ -18,7 +18,7 @@ from models.pressure.process import COMMON, FIRST_HABIT, TO_MMHG
 from models.pressure.sittings import Sittings
 
 WEEKEND_SD = 1.0  # wide, because habits and pressure both change at weekends
-GIVE_ABOVE, KEEP_ABOVE = 8.0, 1.0
+GIVE_ABOVE, KEEP_ABOVE = 10.0, 1.0
 
 
 @dataclass(frozen=True, slots=True)

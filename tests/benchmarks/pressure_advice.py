@@ -6,7 +6,7 @@ from models.pressure import evidence
 from models.pressure.habits import FACTORS
 from tests.support.cohorts import PLANTED, SIMULATORS
 
-PEOPLE = 300  # the threshold was chosen on seeds from 5000 on
+PEOPLE = 300  # their seeds played no part in choosing the threshold
 
 
 def ever_advised(subject):
