@@ -16,6 +16,7 @@ from agent.store.database import Store
 SCRATCH = ".unfinished-"
 # Tables that hold nothing that anyone measured or typed in.
 DERIVED = {
+    "chart_data",
     "files",
     "heart_days",
     "meta",
