@@ -9,10 +9,12 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import reduce
 from math import nan
 from typing import IO
 
@@ -24,6 +26,8 @@ Row = list[str]
 
 HEAD_BYTES = 1 << 18
 LARGEST_WORKBOOK = 256 << 20  # unpacked
+MOST_CELLS = 5_000_000  # of a sheet, from A1 to its last row and column
+FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 SEPARATORS = "\t;,|"
@@ -140,16 +144,33 @@ def _workbook(data: bytes) -> Iterator[Iterator[Row]]:
             raise Unreadable(
                 f"a workbook that unpacks to more than the limit of {LARGEST_WORKBOOK >> 20} MiB"
             )
+        if data.startswith(ZIP):
+            _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield ([_cell(value) for value in row] for row in rows)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise Unreadable(f"a workbook that cannot be opened ({error})") from None
 
 
 def _unpacked(data: bytes) -> int:
     return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+
+
+def _check_extent(data: bytes) -> None:
+    """calamine gives room to each empty cell too, so one stray cell can take a gigabyte."""
+    book = zipfile.ZipFile(io.BytesIO(data))
+    for part in filter(lambda name: name.startswith("xl/worksheets/"), book.namelist()):
+        column, row = b"A", 1
+        for cell in FILLED_CELL.finditer(book.read(part)):
+            row = max(row, int(cell[2]))
+            column = cell[1] if (len(cell[1]), cell[1]) > (len(column), column) else column
+        if row * reduce(lambda width, letter: 26 * width + letter - ord("@"), column, 0) > MOST_CELLS:
+            raise Unreadable(
+                f"a sheet reaches to cell {column.decode()}{row}, past the limit of {MOST_CELLS:,} cells; "
+                "delete what lies far outside the table"
+            )
 
 
 def _cell(value: object) -> str:

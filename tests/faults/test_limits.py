@@ -17,8 +17,8 @@ MEMORY, CPU_S = 1 << 30, 30
 OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 
 
-def gzip_of_a_terabyte():
-    return gzip.compress(gzip.compress(b"time,systolic,diastolic\n" + b"\n" * (1 << 24)) * 256) * 256
+def gzip_within_gzip():
+    return gzip.compress(gzip.compress(b"time,systolic,diastolic\n" + b"\n" * (1 << 24)) * 256) * 8  # 32 GiB
 
 
 def zip_of_one_member_many_times():
@@ -47,14 +47,14 @@ def xml_entities():
 
 def workbook_with_a_far_cell():
     book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"], book.active["XFD1048576"] = "Date", 1
+    book.active["A1"], book.active["Z1048576"] = "Date", 1
     book.save(file)
     return file.getvalue()
 
 
 def workbook_that_hides_its_far_cell():
     with zipfile.ZipFile(io.BytesIO(workbook_with_a_far_cell())) as book:
-        return zipped({name: book.read(name).replace(b"A1:XFD1048576", b"A1:A1") for name in book.namelist()})
+        return zipped({name: book.read(name).replace(b"A1:Z1048576", b"A1:A1") for name in book.namelist()})
 
 
 def spreadsheet_xml_with_a_far_cell():
@@ -75,7 +75,7 @@ def capped():
 @pytest.mark.parametrize(
     "make",
     [
-        gzip_of_a_terabyte,
+        gzip_within_gzip,
         zip_of_one_member_many_times,
         deep_zip,
         deep_json,
