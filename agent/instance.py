@@ -3,7 +3,7 @@
 import fcntl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,8 +21,9 @@ def sole_daemon(folder: Path) -> Iterator[None]:
 
 
 def daemon_is_running(folder: Path) -> bool:
-    with (folder / "daemon.lock").open("ab") as lock:
+    with suppress(FileNotFoundError), (folder / "daemon.lock").open("rb") as lock:  # it may be read-only
         return not _take(lock, fcntl.LOCK_SH)
+    return False
 
 
 def _take(lock: BinaryIO, mode: int) -> bool:
