@@ -16,7 +16,7 @@ from models.pressure import features, scores
 from models.pressure.sittings import PRESSURES, Sittings
 
 FIRST_SCORED = 30
-Progress = Callable[[int, int], None]  # the sitting that the slow models have reached, and how many there are
+Progress = Callable[[int, int], None]  # the fit that the slow models have reached, and the most there may be
 
 
 class Pressures(msgspec.Struct, frozen=True):

@@ -116,7 +116,7 @@ def evaluate_forecast(models: tuple[str, ...], horizon: int, person: str | None,
         warn("Fitting all models, which can take minutes. `--model default --model running_mean` is quick.")
     with snapshot_of(person) as snapshot, progress_line() as say:
         result = evaluate(
-            snapshot, models or MODELS, horizon, lambda done, total: say(f"At sitting {done:,} of {total:,}")
+            snapshot, models or MODELS, horizon, lambda fit, most: say(f"Fit {fit} of at most {most}")
         )
     show(result, as_json, _evaluation_lines)
 

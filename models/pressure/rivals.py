@@ -74,13 +74,14 @@ def walk(
     features: Features,
     hours_ahead: int,
     first: int,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Callable[[int, int], None] = lambda fit, most: None,
 ) -> dict[str, Floats]:
     """Each model's forecasts from the `first` sitting on. `features` are as at `hours_ahead` before."""
     found = {name: np.full((len(sittings), 2, 3), np.nan) for name in names}
-    for learnt, rows, training, targets in blocks(sittings, features, hours_ahead, first):
+    fits = blocks(sittings, features, hours_ahead, first)
+    for fit, (learnt, rows, training, targets) in enumerate(fits, 1):
         for column, pressure in enumerate(sittings.pressures[learnt].T):
             for name, values, margin in forecasts(names, training, pressure, column, targets):
                 found[name][rows, column] = np.column_stack([values, values - margin, values + margin])
-                progress(rows.start, len(sittings))
+                progress(fit, MOST_FITS)
     return found

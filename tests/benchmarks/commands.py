@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,17 +14,19 @@ class Cost(NamedTuple):
     cpu_s: float
     peak_mib: float
     output: str
+    wall_s: float
 
 
 def measure(scratch, command, *arguments, keep_output=True):
     environment = os.environ | {"CARDIOD_DATA_DIR": str(Path(scratch, "data")), "TZ": "Europe/Berlin"}
     program = Path(sys.executable).with_name(command)
     stdout = subprocess.PIPE if keep_output else subprocess.DEVNULL
+    began = time.monotonic()
     with subprocess.Popen([program, *arguments], env=environment, stdout=stdout, text=True) as child:
         output = child.stdout.read() if keep_output else ""
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, output
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, time.monotonic() - began)
 
 
 def prepared(folder, days):

@@ -1,4 +1,4 @@
-"""CPU time and peak memory of each command, on a week and on ten years of data.
+"""CPU time, wall time in brackets, and peak memory of each command, on a week and on ten years of data.
 
 Arguments: a folder in which to keep the data between runs, and then words that choose among the commands.
 """
@@ -46,7 +46,7 @@ COMMANDS = [
     "explain",
     "forecast --model rfsv",
     "evaluate forecast",
-    "restore {scratch}/backup.db",
+    "restore {scratch}/backup.db --force",
     "person remove me --yes",
 ]
 
@@ -59,11 +59,13 @@ def main(scratch, folder=None, *words):
         shutil.copytree(original / "data", copy / "data")
     for command in COMMANDS:
         if not words or any(word in command for word in words):
-            print(f"{command:40}", end="")
+            print(f"{command:46}", end="")
             for copy, original in sizes.items():
                 arguments = command.format(files=original / "files", scratch=copy).split()
                 cost = measure(copy, "cardiod", *arguments, keep_output=False)
-                print(f"{cost.cpu_s:8.2f} s {cost.peak_mib:5.0f} MiB", end="", flush=True)
+                print(
+                    f"{cost.cpu_s:8.2f} s ({cost.wall_s:6.2f}) {cost.peak_mib:4.0f} MiB", end="", flush=True
+                )
             print()
 
 

@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
+from agent.cli import progress
 from models.pressure import rfsv
 from models.pressure.sittings import DAY, HOUR
 from tests.support.cohorts import START, commuter, irregular, virtual_person
@@ -127,6 +128,13 @@ def test_every_model_copes_with_a_constant_log(cli, tmp_path, small_forests):
     assert {each["systolic"]["mae"] for each in cli.json("evaluate", "forecast")["models"].values()} == {0}
     assert "running_mean" in cli(*QUICK).output
     assert cli.json("explain", "--at", iso(START + 18 * DAY))["top_factors"] == []
+
+
+def test_slow_models_show_their_progress(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "LOG_EVERY_S", 0)
+    cli("import", write_pressures(tmp_path / "log.csv", START + 12 * HOUR * np.arange(45), [(120, 80)] * 45))
+    lines = cli("evaluate", "forecast", "--model", "arima").stderr.splitlines()
+    assert list(dict.fromkeys(lines)) == ["Fit 1 of at most 20", "Fit 2 of at most 20"]
 
 
 def test_the_setting_makes_rfsv_the_forecaster_and_only_the_present_is_stored(
