@@ -160,7 +160,8 @@ def spell(cell: str) -> Spelling | None:
     elif re.fullmatch(r"\d{5,}([.,]\d+)?", text):
         return _counted(float(text.replace(",", ".")))
     clock_time, text = None, re.sub(r"^thu \d,(?=.* th)", "", text)  # Vietnamese numbers its weekdays
-    if found := CLOCK.search(text):
+    found = CLOCK.search(text)
+    if found and not (found[5] and len(re.findall(r"\d+", text)) == 3):  # alone, 04.03.25 is no time of day
         if not (parts := _clock(text, found)):
             return None
         clock_time, text = parts

@@ -112,3 +112,15 @@ def test_two_readings_in_one_cell_are_both_taken(cell):
 @pytest.mark.parametrize("day", ["令和7年3月4日", "R7.3.4"])
 def test_japanese_years_count_from_the_era(day):
     assert read(f"日付,時刻,最高血圧,最低血圧,脈拍\n{day},7:05,131,84,62\n") == TWO[:1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("04.03.25;07:05", "14.03.25;20:30"),
+        ("Di, 4.03.25;7.05 Uhr", "Fr, 14.03.25;20.30 Uhr"),
+        ("04.03.25 07:05;", "14.03.25 20.30.00;"),
+    ],
+)
+def test_a_short_date_with_dots_is_no_time_of_day(first, second):
+    assert read(f"Datum;Zeit;Sys;Dia;Puls\n{first};131;84;62\n{second};122;79;70\n") == TWO
