@@ -86,9 +86,12 @@ def pressures_of(found: Iterable[Pressure | None], origin: str | None = None) ->
     given = list(found)
     recording = Recording(rank=Rank.PHONE, origin=origin)
     recording.pressures = [each for each in given if each and each.plausible]
-    if skipped := len(given) - len(recording.pressures):
-        recording.warnings.append(f"skipped {skipped:,} row(s) without a time and two plausible pressures")
+    recording.warnings = skipped(len(given) - len(recording.pressures), "a time and two plausible pressures")
     return recording
+
+
+def skipped(rows: int, needed: str) -> list[str]:
+    return [f"skipped {rows:,} row(s) without {needed}"] if rows else []
 
 
 def pulse_of(value: float | None) -> float | None:

@@ -1,16 +1,18 @@
 """Withings' account export. Its `bp.csv` is a pressure table like any other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from drivers.archives import File
 from drivers.exports import grid
-from drivers.exports.accounts import base_name, blocks, minutes_of
+from drivers.exports.accounts import base_name, blocks, minutes_of, skipped
 from drivers.exports.dates import Calendar
 from drivers.exports.nights import Period, as_nights
 from drivers.exports.options import ReadOptions
-from drivers.readings import Day, Rank, Recording
+from drivers.exports.table import NOTHING
+from drivers.exports.words import fold
+from drivers.readings import Day, Floats, Rank, Recording
 
 ORIGIN = "Withings"
 ASLEEP = ("light (s)", "deep (s)", "rem (s)")
@@ -19,27 +21,29 @@ ASLEEP = ("light (s)", "deep (s)", "rem (s)")
 def read_sleep(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
     for columns in blocks(file, {"from", "to", *ASLEEP[:2]}, ("from", "to", *ASLEEP)):
-        seconds = np.nansum(
-            [grid.numbers(columns[name], whole=True, unit=True) for name in ASLEEP if name in columns], axis=0
-        )
+        seconds = np.sum([_counts(columns[name]) for name in ASLEEP if name in columns], axis=0)
         rows = zip(
             calendar.stamps(columns["from"]), calendar.stamps(columns["to"]), seconds.tolist(), strict=True
         )
         periods = [
             Period(calendar.moment(start), calendar.moment(end), asleep / 60)
             for start, end, asleep in rows
-            if start and end
+            if start and end and asleep >= 0
         ]
-        yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=as_nights(periods))
+        warnings = skipped(len(seconds) - len(periods), "a readable start, end and time in each stage")
+        yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=as_nights(periods), warnings=warnings)
 
 
 def read_daily_steps(file: File, options: ReadOptions) -> Iterator[Recording]:
     calendar = Calendar(options)
     for columns in blocks(file, {"date", "value"}, ("date", "value")):
-        counts = grid.numbers(columns["value"], whole=True, unit=True).tolist()
+        counts = _counts(columns["value"]).tolist()
         rows = zip(calendar.stamps(columns["date"]), counts, strict=True)
-        days = [Day(calendar.moment(day).date(), steps) for day, steps in rows if day and steps > 0]
-        yield Recording(rank=Rank.WATCH, origin=ORIGIN, days=days)
+        days = [Day(calendar.moment(day).date(), steps) for day, steps in rows if day and steps >= 0]
+        warnings = skipped(len(counts) - len(days), "a readable date and count")
+        yield Recording(
+            rank=Rank.WATCH, origin=ORIGIN, days=[day for day in days if day.steps], warnings=warnings
+        )
 
 
 def read_raw(file: File, options: ReadOptions) -> Iterator[Recording]:
@@ -65,3 +69,9 @@ def read_raw(file: File, options: ReadOptions) -> Iterator[Recording]:
             yield Recording(
                 rank=Rank.WATCH, origin=ORIGIN, minutes=minutes_of(time, offset, heart_rate=value)
             )
+
+
+def _counts(cells: Sequence[str]) -> Floats:
+    """An empty cell counts nothing. One that holds something else than a count is NaN."""
+    values = grid.numbers(["0" if fold(cell) in NOTHING else cell for cell in cells], whole=True, unit=True)
+    return np.where(values >= 0, values, np.nan)

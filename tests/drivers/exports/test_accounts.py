@@ -223,3 +223,15 @@ def test_two_phones_of_one_name_count_a_walk_once(cli, tmp_path):
     both = apple_export(walk(14, "07:05", "07:15"), walk(16, "07:06", "07:14"))
     bring(cli, tmp_path / "in", {"export.xml": both})
     assert exported(cli, "steps") == [("2025-03-04", 600)]
+
+
+@pytest.mark.parametrize("cell", ["#VALUE!", "72OO0", "-7200"])
+def test_a_withings_night_with_an_unreadable_stage_is_unknown(cli, tmp_path, cell):
+    table = (
+        'from,to,"light (s)","deep (s)","rem (s)"\n'
+        f"2025-03-03T23:00:00+01:00,2025-03-04T07:00:00+01:00,14400,{cell},3600\n"
+        "2025-03-04T23:00:00+01:00,2025-03-05T07:00:00+01:00,14400,7200,\n"
+    )
+    (warning,) = download(cli, tmp_path, {"sleep.csv": table})
+    assert "skipped 1 row" in warning
+    assert exported(cli, "sleep") == [("2025-03-05", 360)]
