@@ -15,6 +15,7 @@ GAP_S = 5 * MINUTE
 COUNTER_GAP_S = 30 * MINUTE  # a watch that is worn writes its totals about every quarter of an hour
 LONGEST_SPAN_S = 12 * HOUR
 SCALE, ABOVE_ANY_COUNT = 10_000, 2.0**32
+LARGEST_STEP_BACK = 100  # by which a counter may correct itself
 FLOOR_M = 3.048  # Garmin's floor is ten feet
 TIME, OFFSET, SOURCE, STEPS, HEART_RATE, SPEED, FLOORS = range(7)
 
@@ -148,7 +149,15 @@ def _from_counters(store: Store, person_id: int, start: float, end: float) -> Fl
         else:
             # Each new day or watch starts above all that came before, so one running maximum serves them all.
             begins = (np.diff(day[order], prepend=-1) != 0) | (np.diff(part[SOURCE], prepend=-1) != 0)
+            begins |= _resets(value, begins)
             highest = np.maximum.accumulate(value + begins.cumsum() * ABOVE_ANY_COUNT)
             part[STEPS] = np.where(begins, value, np.diff(highest, prepend=0))
         parts.append(part.compress(part[TIME] >= start, axis=1))
     return np.concatenate(parts, axis=1)
+
+
+def _resets(total: Floats, begins: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where a counter started again: it fell far, and did not come straight back as after a glitch."""
+    before = np.roll(total, 1)
+    fell = (total < before / 2) & (before - total > LARGEST_STEP_BACK)
+    return fell & ((np.roll(total, -1) < before) | np.roll(begins, -1))

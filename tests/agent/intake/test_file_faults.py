@@ -191,3 +191,19 @@ def test_flags_and_readings_without_a_time_come_back(cli, tmp_path):
     for copy in (table, table + "\n"):
         bring(cli, tmp_path / "in", {"log.csv": copy})
         assert cli("export", "blood-pressure").stdout == table
+
+
+@pytest.mark.parametrize(
+    ("totals", "steps"),
+    [
+        ([3000, 5000, 40, 900, 2000], 7000),
+        ([5000, 0, 4000, 6000], 11_000),
+        ([5000, 300], 5300),
+        ([5000, 4990, 4995, 5100], 5100),
+        ([5000, 0, 5100], 5100),
+        ([30, 10, 20, 40], 40),
+    ],
+)
+def test_a_step_counter_that_is_reset_or_steps_back(cli, tmp_path, totals, steps):
+    bring(cli, tmp_path / "in", {"day.fit": monitoring(totals)})
+    assert exported(cli, "steps") == [("2025-03-04", steps)]
