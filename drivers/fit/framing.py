@@ -8,6 +8,7 @@ from functools import lru_cache
 from fastcrc import crc16
 
 SIGNATURE = b".FIT"
+PADDING = b"\x00\xff\r\n"
 HEADER = re.compile(rb"[\x0c\x0e].{7}\.FIT", re.DOTALL)
 DEFINITION, DEVELOPER_FIELDS, COMPRESSED = 0x40, 0x20, 0x80
 NOT_DATA = 1 << 29  # a step past the end of any file, which ends the inner loop at no extra cost
@@ -50,10 +51,15 @@ def find_frames(data: bytes) -> tuple[Frames, str | None]:
             damage, start = "the recording was never finished", _next_file(data, body)
             _walk(data, body, start, frames)
             continue
+        unsound = crc16.arc(data[start : end + 2]) and crc16.arc(data[body : end + 2])
+        if unsound and data[end + 2 : (following := _next_file(data, end))].strip(PADDING):
+            damage, start = damage or "its header states too small a size", following
+            _walk(data, body, start, frames)
+            continue
         fault = _walk(data, body, min(end, len(data)), frames)
         if end + 2 > len(data):
             fault = "it is cut short"
-        elif crc16.arc(data[start : end + 2]) and crc16.arc(data[body : end + 2]):
+        elif unsound:
             fault = fault or "its checksum is wrong"
         damage = damage or fault
         start = end + 2

@@ -207,3 +207,13 @@ def test_flags_and_readings_without_a_time_come_back(cli, tmp_path):
 def test_a_step_counter_that_is_reset_or_steps_back(cli, tmp_path, totals, steps):
     bring(cli, tmp_path / "in", {"day.fit": monitoring(totals)})
     assert exported(cli, "steps") == [("2025-03-04", steps)]
+
+
+@pytest.mark.parametrize("size", [1, 60, 101])
+def test_a_header_that_states_too_small_a_size(cli, tmp_path, size):
+    first, second = activity(range(100, 160)), activity([90, 91], MORNING + 600)
+    summary = bring(
+        cli, tmp_path / "in", {"run.fit": first[:4] + size.to_bytes(4, "little") + first[8:] + second}
+    )
+    assert "too small a size" in summary["warnings"][0]["text"]
+    assert [bpm for _, bpm in exported(cli, "heart-rate")] == [*range(100, 160), 90, 91]
