@@ -1,5 +1,6 @@
 """Imports files, folders and archives."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,7 +8,9 @@ from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 
+from agent import clock
 from agent.intake.batches import Arrival, Batches
+from agent.intake.future import without_far_future
 from agent.intake.summary import Remark, Summary
 from agent.store import recordings, sources
 from agent.store.database import Store
@@ -32,6 +35,7 @@ class Importer:
         self._seen: set[str] = set()
         self._fit_files: list[tuple[Arrival, bytes]] = []
         self._fit_bytes = 0
+        self._knows_date = clock.synchronised()
         self._progress: Callable[[Summary], None] = lambda _: None
 
     def run(self, paths: Iterable[Path], progress: Callable[[Summary], None] | None = None) -> Summary:
@@ -108,7 +112,7 @@ class Importer:
     def _add(self, arrival: Arrival, read: Callable[[ReadOptions], Iterable[Recording]]) -> None:
         """A time without a zone is in its owner's, so a file is read again for users who live elsewhere."""
         elsewhere: set[tzinfo] = set()
-        for recording in read(self.options):
+        for recording in map(self._believable, read(self.options)):
             for owner, share in self._shares(recording):
                 if owner.zone == self.options.zone:
                     self._batches.add(arrival, owner, share)
@@ -117,11 +121,14 @@ class Importer:
             self.summary.warnings += [Remark(arrival.name, text) for text in recording.warnings]
             self._progress(self.summary)
         for zone in elsewhere:
-            for recording in read(replace(self.options, zone=zone)):
+            for recording in map(self._believable, read(replace(self.options, zone=zone))):
                 for owner, share in self._shares(recording):
                     if owner.zone == zone:
                         self._batches.add(arrival, owner, share)
         self._batches.complete(arrival)
+
+    def _believable(self, recording: Recording) -> Recording:
+        return without_far_future(recording, time.time()) if self._knows_date else recording
 
     def _shares(self, recording: Recording) -> list[tuple[Person, Recording]]:
         slots = {pressure.slot for pressure in recording.pressures}

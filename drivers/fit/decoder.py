@@ -13,6 +13,7 @@ from drivers.fit.framing import COMPRESSED, Frames, Layout, find_frames
 from drivers.readings import Floats, Ints
 
 FIT_EPOCH = 631065600
+YEAR_2100 = 4102444800 - FIT_EPOCH
 FIRST_DATE = 0x10000000  # below this, a timestamp counts from power-on
 TIMESTAMP, TIMESTAMP_16 = 253, 26
 LONGEST_STEP_BACK = 3600
@@ -220,7 +221,7 @@ class FitFile:
 
 
 def unix_time(fit_time: Floats) -> Floats:
-    return np.where(fit_time >= FIRST_DATE, fit_time + FIT_EPOCH, np.nan)
+    return np.where((fit_time >= FIRST_DATE) & (fit_time < YEAR_2100), fit_time + FIT_EPOCH, np.nan)
 
 
 def fill_forward(values: Floats) -> Floats:

@@ -30,5 +30,5 @@ def recordings_in(file: FitFile, zone: tzinfo) -> list[Recording]:
     if file.damage:
         warnings.append(f"damaged ({file.damage}); took every whole message")
     if timeline.undated:
-        warnings.append("left out values from before the device knew the date")
+        warnings.append("left out values for which the device did not know the date")
     return recordings

@@ -217,3 +217,27 @@ def test_a_header_that_states_too_small_a_size(cli, tmp_path, size):
     )
     assert "too small a size" in summary["warnings"][0]["text"]
     assert [bpm for _, bpm in exported(cli, "heart-rate")] == [*range(100, 160), 90, 91]
+
+
+@pytest.mark.parametrize("year", [2095, 2126])
+def test_a_fit_time_in_the_far_future_is_left_out(cli, tmp_path, year):
+    fit = FitWriter(4, MORNING)
+    for when, bpm in (MORNING, 100), ((year - 1970) * 31_556_952, 101), (MORNING + 2, 102):
+        fit.write_at(when, RECORD, (3, "B", bpm))
+    assert bring(cli, tmp_path / "in", {"run.fit": fit.finish()})["warnings"]
+    assert [bpm for _, bpm in exported(cli, "heart-rate")] == [100, 102]
+
+
+def test_a_table_s_times_in_the_far_future_are_not_believed(cli, tmp_path):
+    files = {
+        "bp.csv": "time,systolic,diastolic\n2025-03-04 08:00,131,84\n2095-03-05 08:00,122,79\n",
+        "steps.csv": "date,steps\n2025-03-04,5000\n2095-03-05,6000\n",
+        "sleep.csv": "start,end,stage\n2095-03-04 23:00,2095-03-05 07:00,light\n",
+    }
+    warnings = bring(cli, tmp_path / "in", files)["warnings"]
+    assert ["future, up to 2095-03-05" in each["text"] for each in warnings] == [True] * 3
+    assert [row[:2] for row in exported(cli, "blood-pressure")] == [
+        (None, 122),
+        ("2025-03-04T08:00:00+01:00", 131),
+    ]
+    assert (exported(cli, "steps"), exported(cli, "sleep")) == ([("2025-03-04", 5000)], [])

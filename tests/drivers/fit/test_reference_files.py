@@ -47,7 +47,7 @@ def test_file_gives_its_expected_values(reference, cli, store, person, name):
         return [value for _, value in observed(kind)]
 
     assert ("damaged (" in result.stderr) == expected["damaged"]
-    assert ("knew the date" in result.stderr) == ("hr_without_clock" in expected)
+    assert ("did not know the date" in result.stderr) == ("hr_without_clock" in expected)
     assert_heart_rate(cli.export("heart-rate"), expected.get("hr_with_strap", expected["hr"]))
     rr = [row["rr_ms"] for row in cli.export("rr")]
     assert (len(rr), sum(rr)) == (expected["rr"]["n"], expected["rr"]["sum_ms"])
