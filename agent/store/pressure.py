@@ -3,7 +3,8 @@
 import hashlib
 import time
 from collections.abc import Iterable
-from datetime import datetime, tzinfo
+from dataclasses import replace
+from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import combinations
 from math import inf
 from typing import Literal
@@ -80,6 +81,25 @@ def add(
         *(pressure.bad_position, pressure.raw_status, state),
     )
     return record_id if added else None
+
+
+def as_first_placed(store: Store, source: Source, pressure: Pressure, zone: tzinfo) -> Pressure:
+    """A file's reading that was put in the person's zone, in the zone that they had when it first came."""
+    moment = pressure.time
+    if not moment or moment.tzinfo != zone or moment.fold:
+        return pressure
+    when, offset = moment.timestamp(), offset_of(moment)
+    known = store.execute(
+        f"""SELECT time = ?1, utc_offset FROM pressure_records
+        WHERE person_id = ?4 AND systolic = ?5 AND diastolic = ?6 AND ifnull(pulse = ?7, 1)
+            AND (time = ?1 AND source_id = ?3 OR abs(time + utc_offset - ?1 - ?2) < {SAME_READING_S})
+        ORDER BY source_id != ?3, utc_offset != ?2 LIMIT 1""",
+        *(when, offset, source.id, source.person_id, pressure.systolic, pressure.diastolic, pressure.pulse),
+    ).fetchall()
+    if not known:
+        return pressure
+    same_instant, first = known[0][0], timezone(timedelta(seconds=known[0][1]))
+    return replace(pressure, time=moment.astimezone(first) if same_instant else moment.replace(tzinfo=first))
 
 
 def match(store: Store, person_id: int, values: Iterable[tuple[float, float]]) -> None:

@@ -60,7 +60,8 @@ def save(store: Store, person: Person, recording: Recording, sha256: str) -> Non
         )
         if recording.pressures:
             for each in recording.pressures:
-                pressure.add(store, source, person.id, each, person.zone)
+                placed = pressure.as_first_placed(store, source, each, person.zone)
+                pressure.add(store, source, person.id, placed, person.zone)
             pressure.match(
                 store, person.id, [(each.systolic, each.diastolic) for each in recording.pressures]
             )

@@ -241,3 +241,18 @@ def test_a_table_s_times_in_the_far_future_are_not_believed(cli, tmp_path):
         ("2025-03-04T08:00:00+01:00", 131),
     ]
     assert (exported(cli, "steps"), exported(cli, "sleep")) == ([("2025-03-04", 5000)], [])
+
+
+def test_a_change_of_zone_brings_no_reading_twice(cli, tmp_path):
+    table = "time,systolic,diastolic,pulse\n2025-03-01 07:05,131,84,62\n"
+    halves = [
+        apple_record(f"BloodPressure{half}", APPLE_PHONE, "08:00", "08:00", value)
+        for half, value in (("Systolic", 140), ("Diastolic", 90))
+    ]
+    bring(cli, tmp_path / "old", {"log.csv": table, "export.xml": apple_export(*halves)})
+    before = exported(cli, "blood-pressure")
+    cli("person", "set", "--timezone", "America/New_York")
+    later = {"log.csv": table + "2025-03-20 07:05,131,84,62\n", "export.xml": apple_export(*halves, "")}
+    bring(cli, tmp_path / "new", later)
+    assert len(before) == 2
+    assert exported(cli, "blood-pressure") == [*before, ("2025-03-20T07:05:00-04:00", 131, 84, 62)]
