@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from drivers.exports.abbreviations import ZONES, settled
 from drivers.exports.columns import hour_meant
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.words import Words, fold, half_of_day, months, words_of
@@ -31,6 +32,7 @@ CLOCK = re.compile(
     re.VERBOSE,
 )
 OFFSET = re.compile(r"(?:utc|gmt)?\s*([+-])(\d\d?)(?::?(\d\d))?(?![\d/.-])|(?<![a-z])(?:z|utc|gmt)\b")
+ABBREVIATION = re.compile(rf"\b({'|'.join(ZONES).lower()})\b")
 NUMBERED_MONTH = re.compile(r"(\d\d?)\s*[月월]|\b(?:thg|thang)\s*(\d\d?)")
 COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?(?=z|$))?(?=\D|$)")
 PM_HOURS = {12: range(1, 3), 15: range(1, 12), 20: range(5, 12)}  # at midday, afternoon and evening
@@ -82,7 +84,7 @@ class Calendar:
         moment = in_zone(plain, zone or self.zone)
         if moment.tzinfo is UTC:
             return moment.astimezone(self.zone if zone in (None, UTC) else zone)
-        return moment
+        return settled(moment, self.zone)
 
     def instants(self, cells: Sequence[str], zone: tzinfo | None = None) -> tuple[Floats, Ints]:
         """Unix times, NaN where there is none, and local offsets."""
@@ -93,7 +95,7 @@ class Calendar:
 
     def _iso_instants(self, cells: Sequence[str], zone: tzinfo | None) -> tuple[Floats, Ints]:
         """Long tables are ISO 8601, which numpy reads many times faster."""
-        if not (cells and (first := ISO.fullmatch(cells[0]))):
+        if not (cells and (first := ISO.fullmatch(cells[0]))) or str(zone) in ZONES:
             raise ValueError
         cut = first.end(1)
         if not first[0][cut:] or first[0].endswith("Z"):
@@ -194,9 +196,11 @@ def read_clock(cell: str) -> time | None:
 
 @lru_cache(maxsize=256)
 def read_zone(cell: str) -> tzinfo | None:
-    """`Asia/Seoul`, `UTC+0900` or `-05:00`."""
+    """`Asia/Seoul`, `UTC+0900`, `-05:00` or `EST`."""
     if found := OFFSET.search(fold(cell)) if "/" not in cell else None:
         return _offset(found)
+    if found := ABBREVIATION.search(fold(cell)) if "/" not in cell else None:
+        return ZONES[found[1].upper()]
     try:
         return ZoneInfo(cell.strip())
     except (LookupError, ValueError, OSError):
@@ -214,6 +218,8 @@ def _clock(text: str, found: re.Match[str]) -> tuple[time, str] | None:
     zone = None
     if offset := OFFSET.search(after) if not re.search(r"\d[-/.]\d+[-/.]\d", after) else None:
         zone, after = _offset(offset), f"{after[: offset.start()]} {after[offset.end() :]}"
+    elif named := ABBREVIATION.search(after):
+        zone, after = ZONES[named[1].upper()], after.replace(named[0], " ", 1)
     hour, minute = int(found[1]), int(found[2] or found[4] or 0)
     seconds = float((found[3] or found[5] or "0").replace(",", "."))
     beside = words_of(re.split(r"\d", after)[0]), words_of(re.split(r"\d", before)[-1])

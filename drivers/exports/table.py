@@ -10,6 +10,7 @@ from itertools import accumulate, zip_longest
 import numpy as np
 
 from drivers.exports import columns, grid
+from drivers.exports.abbreviations import ZONES
 from drivers.exports.dates import Calendar, read_clock, read_zone, spell
 from drivers.exports.grid import Row
 from drivers.exports.words import fold
@@ -128,9 +129,10 @@ class Table:
 
     @cached_property
     def zone(self) -> tzinfo | None:
-        """A header may say that its times are UTC."""
+        """A header may say that its times are UTC, or EST."""
         captions = [self.captions[index] for index in [self.date_column, *self.clock_columns]]
-        return next(filter(None, (read_zone(c) for c in captions if columns.says("<utc> <gmt>", c))), None)
+        named = (c for c in captions if columns.says("<utc> <gmt>", c) or ZONES.keys() & re.split(r"\W", c))
+        return next(filter(None, map(read_zone, named)), None)
 
     def moments(
         self, calendar: Calendar, clock: int | None, hour: int | None = None

@@ -124,3 +124,28 @@ def test_japanese_years_count_from_the_era(day):
 )
 def test_a_short_date_with_dots_is_no_time_of_day(first, second):
     assert read(f"Datum;Zeit;Sys;Dia;Puls\n{first};131;84;62\n{second};122;79;70\n") == TWO
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Date;Sys;Dia;Pulse\n2025-03-04 01:05 EST;131;84;62\n2025-03-14 3:30 PM EDT;122;79;70",
+        "Date;Sys;Dia;Pulse\nTue Mar 04 15:05:00 JST 2025;131;84;62\nFri Mar 14 20:30:00 CET 2025;122;79;70",
+        "Date;Time;Sys;Dia;Pulse\n2025-03-04;1:05 AM (EST);131;84;62\n2025-03-14;12:30 PM PDT;122;79;70",
+        "Time;Time zone;Sys;Dia;Pulse\n2025-03-04 01:05;EST;131;84;62\n2025-03-14 15:30;EDT;122;79;70",
+        "Time (EET);Sys;Dia;Pulse\n2025-03-04 08:05;131;84;62\n2025-03-14 21:30;122;79;70",
+    ],
+)
+def test_a_zone_s_abbreviation_gives_its_offset(rows):
+    assert read(rows) == TWO
+
+
+def test_an_abbreviation_of_the_person_s_own_zone_means_that_zone():
+    rows = "2025-07-04 07:05 CET;131;84\n2025-10-26 02:30 CEST;131;84\n2025-10-26 02:30 CET;131;84\n"
+    times = [f"{each.time:%R%z}" for each in recording(f"Date;Sys;Dia\n{rows}").pressures]
+    assert times == ["07:05+0200", "02:30+0200", "02:30+0100"]
+
+
+def test_an_abbreviation_of_several_zones_is_refused():
+    with pytest.raises(Unreadable, match="IST is the name of several zones"):
+        recording("Date;Sys;Dia\n2025-03-04 07:05 IST;131;84\n")
