@@ -8,6 +8,7 @@ import numpy as np
 
 from drivers.exports import grid
 from drivers.exports.dates import Calendar, as_arrays, spell
+from drivers.exports.nights import Period, as_nights
 from drivers.exports.table import Table
 from drivers.exports.words import fold
 from drivers.readings import (
@@ -34,6 +35,8 @@ def read_plain(table: Table, calendar: Calendar) -> Recording | None:
     recording = Recording(rank=Rank.TABLE)
     if table.has("start", "end", "stage"):
         recording.sleep = _stages(table, calendar)
+    elif table.has("start", "end", "asleep_minutes") and not table.has("date"):
+        recording.days = _nights(table, calendar)
     elif table.has("oxygen") or not (table.find("date", "time") and table.find(*DAILY, *BY_MINUTE, "rr")):
         return None
     elif len({fold(cell) for cell in set(table.column("user"))} - {""}) > 1:
@@ -107,6 +110,18 @@ def _days(table: Table, calendar: Calendar) -> list[Day]:
         for stamp, *row in zip(stamps, *values, strict=True)
         if stamp and any(value is not None for value in row)
     ]
+
+
+def _nights(table: Table, calendar: Calendar) -> list[Day]:
+    """A row for each sleep, as Fitbit's dashboard writes it."""
+    stamps = calendar.stamps([*table.column("start"), *table.column("end")])
+    minutes = table.numbers(table.roles.index("asleep_minutes"), *DAILY["asleep_minutes"], whole=True)
+    found = [
+        Period(calendar.moment(start), calendar.moment(end), asleep) if start and end else None
+        for start, end, asleep in zip(stamps, stamps[len(minutes) :], minutes.tolist(), strict=False)
+    ]
+    _note_skipped(table, [row for row, each in enumerate(found) if not each], "a start and an end")
+    return as_nights(filter(None, found))
 
 
 def _stages(table: Table, calendar: Calendar) -> list[SleepStage]:

@@ -8,7 +8,7 @@ from itertools import chain, combinations
 from drivers.archives import File
 from drivers.exports import columns, grid
 from drivers.exports.accounts import JSON_LIST, read_json
-from drivers.exports.dates import Calendar
+from drivers.exports.dates import Calendar, spell
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.plain import read_plain
 from drivers.exports.pressure_table import SETTLE, as_diary, looks_like_pressures, read_pressures
@@ -46,6 +46,8 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
                 elif recording := read_plain(table, calendar):
                     understood = True
                     yield recording
+                elif sum(map(bool, table.names)) > 2 and spell(table.rows[0][0]) and not _is_weights(table):
+                    table.remark([0], f"left out rows with unknown columns ({', '.join(table.names)[:60]})")
             except Unreadable as error:
                 # A summary above the readings, or a section about something else, must not cost the rest.
                 matters = table.find("systolic", "pressure") or len(table.rows) == BLOCK_ROWS
@@ -76,6 +78,11 @@ def _sheets(file: File) -> Iterable[Iterable[grid.Row]]:
 def _aligned(row: grid.Row) -> grid.Row:
     """Columns that someone lined up with spaces."""
     return cells if len(row) == 1 and len(cells := re.split(" {2,}", row[0].strip())) > 2 else row
+
+
+def _is_weights(table: Table) -> bool:
+    """Apps put a section of these beside the pressures."""
+    return columns.says("<kg> <lbs?> <bmi>", " ".join(table.names))
 
 
 def _take_hints(table: Table, calendar: Calendar) -> None:

@@ -235,3 +235,30 @@ def test_a_withings_night_with_an_unreadable_stage_is_unknown(cli, tmp_path, cel
     (warning,) = download(cli, tmp_path, {"sleep.csv": table})
     assert "skipped 1 row" in warning
     assert exported(cli, "sleep") == [("2025-03-05", 360)]
+
+
+DASHBOARD = """Body
+Date,Weight,BMI,Fat
+"2025-03-04","81","25","0"
+
+Activities
+Date,Calories Burned,Steps,Distance,Floors,Minutes Sedentary
+"2025-03-04","2,410","10,432","7.5","3","700"
+
+Sleep
+Start Time,End Time,Minutes Asleep,Minutes Awake,Number of Awakenings,Time in Bed,Minutes REM Sleep
+"2025-03-04 2:00PM","2025-03-04 2:50PM","45","5","1","50","N/A"
+"2025-03-03 11:10PM","2025-03-04 6:40AM","412","38","4","450","90"
+"""
+
+
+def test_fitbit_s_dashboard_gives_steps_and_sleep(cli, tmp_path):
+    assert download(cli, tmp_path, {"fitbit_export.csv": DASHBOARD}) == []
+    assert exported(cli, "steps") == [("2025-03-04", 10_432)]
+    assert exported(cli, "sleep") == [("2025-03-04", 412)]
+
+
+def test_a_section_that_is_not_understood_is_named(cli, tmp_path):
+    table = DASHBOARD.replace("Minutes Asleep", "Minutes dormies")
+    (warning,) = download(cli, tmp_path, {"fitbit_export.csv": table})
+    assert "unknown columns (Start Time, End Time, Minutes dormies" in warning
