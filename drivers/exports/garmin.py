@@ -1,7 +1,8 @@
-"""The JSON that Garmin's account export has beside its FIT files."""
+"""The JSON that Garmin's account export has beside its FIT files, and the pressures of its web API."""
 
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from math import isnan
 
 import msgspec
 
@@ -29,6 +30,19 @@ class Measurement(msgspec.Struct, rename="camel"):
     meta_data: Details | None = None
 
 
+class WebMeasurement(Values):
+    utc: str | None = msgspec.field(default=None, name="measurementTimestampGMT")
+    local: str | None = msgspec.field(default=None, name="measurementTimestampLocal")
+
+
+class WebDay(msgspec.Struct):
+    measurements: list[WebMeasurement] = []
+
+
+class WebAnswer(msgspec.Struct, rename="camel"):
+    measurement_summaries: list[WebDay]
+
+
 class Summary(msgspec.Struct, rename="camel"):
     """A day's activity, or a night. Any key may be absent."""
 
@@ -44,6 +58,23 @@ class Summary(msgspec.Struct, rename="camel"):
 
 def read_pressures(file: File, options: ReadOptions) -> Iterator[Recording]:
     yield pressures_of((_pressure(each, options.zone) for each in read_json(file, list[Measurement])), ORIGIN)
+
+
+def read_web_pressures(file: File, options: ReadOptions) -> Iterator[Recording]:
+    """The web API gives each time twice, in UTC and on the local clock."""
+    rows = [each for day in read_json(file, WebAnswer).measurement_summaries for each in day.measurements]
+    cells = [cell or "" for row in rows for cell in (row.utc, row.local)]
+    times = Calendar(options).instants(cells, UTC)[0].reshape(-1, 2).tolist()
+    found: list[Pressure | None] = [None] * len(rows)
+    for place, (row, (utc, local)) in enumerate(zip(rows, times, strict=True)):
+        if row.systolic and row.diastolic and not isnan(utc):
+            stated = abs(local - utc) <= 14 * 3600
+            zone = timezone(timedelta(minutes=round((local - utc) / 60))) if stated else options.zone
+            time = datetime.fromtimestamp(utc, zone)
+            found[place] = Pressure(
+                time=time, systolic=row.systolic, diastolic=row.diastolic, pulse=pulse_of(row.pulse)
+            )
+    yield pressures_of(found, f"{ORIGIN}: web")
 
 
 def read_summaries(file: File, options: ReadOptions) -> Iterator[Recording]:

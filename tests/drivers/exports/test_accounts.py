@@ -262,3 +262,25 @@ def test_a_section_that_is_not_understood_is_named(cli, tmp_path):
     table = DASHBOARD.replace("Minutes Asleep", "Minutes dormies")
     (warning,) = download(cli, tmp_path, {"fitbit_export.csv": table})
     assert "unknown columns (Start Time, End Time, Minutes dormies" in warning
+
+
+def test_garmin_s_web_api_gives_each_reading_in_its_own_zone(cli, tmp_path):
+    measurements = [
+        {
+            "systolic": 131,
+            "diastolic": 84,
+            "pulse": 62,
+            "measurementTimestampLocal": "2025-03-04T02:00:00.0",
+            "measurementTimestampGMT": "2025-03-04T07:00:00.0",
+        },
+        {"systolic": 122, "diastolic": 79, "pulse": None, "measurementTimestampGMT": "2025-03-04T07:01:00.0"},
+    ]
+    answer = {
+        "from": "2025-03-01",
+        "measurementSummaries": [{"highSystolic": 131, "measurements": measurements}],
+    }
+    assert download(cli, tmp_path, {"bp.json": json.dumps(answer)}) == []
+    assert exported(cli, "blood-pressure") == [
+        ("2025-03-04T02:00:00-05:00", 131, 84, 62),
+        (ONE_PAST, 122, 79, None),
+    ]
