@@ -16,12 +16,17 @@ from drivers.readings import Floats, Pressure, Unreadable
 
 MMHG_PER_KPA = 7.50062
 FLAGS = ("irregular", "movement", "loose_cuff", "bad_position")
-BOTH = r"(?<![\d/.])(\d{2,3})\s*(?:mm ?hg)?\s*(?:[/\\]|over|zu|sur)\s*(\d{2,3})(?![\d.]\d|\d)"
+# A dash counts only after a number that is too large for a day or a minute.
+OVER = (
+    r"(?:\s*(?:mm ?hg)?\s*(?:[/\\x\xd7]|over|zu|sur?|op|por|sobre|na|на)|(?:(?<=[6-9]\d)|(?<=\d{3}))\s*[-–])"
+)
+BOTH = r"(?<![\d/.])(\d{2,3})" + OVER + r"\s*(\d{2,3})(?![\d.]\d|\d)"
 THIRD = r"(?:\s*(?:mm ?hg)?[\s/,;(-]*(?:p|pulse?|hr)?[\s:=]*(\d{2,3})(?![\d.,:/]\d|\d|\s*(?:kg|lb|%)))?"
 CELL, LINE = (
     re.compile(r"\D{0,4}" + BOTH + THIRD),
     re.compile(r"(.*?\d.*?)[\s:]+" + BOTH + r"(?!/\d{4})" + THIRD),
 )
+TWO_NUMBERS = re.compile(r"(\d{2,3})[^\d.,]{1,8}(\d{2,3})")
 NEXT_IN_CELL = re.compile(r"(?<=\d)[\s,;(+&]+(?=\d{2,3}/\d{2,3})")
 # What may tell one person's sets of columns apart. Any other word might be a name.
 REPEATS = """<(first|second|third|1st|2nd|3rd|left|right|links|rechts|l|r|arm|reading|messung|mesure|bp)>
@@ -113,6 +118,9 @@ def looks_like_pressures(table: Table) -> bool:
     roles = table.roles + [None] * (len(table.cells) - len(table.roles))
     maxima = [index for index, name in enumerate(table.names) if fold(name).strip(".") == "max"]
     typical = [_typical(table, index) for index, role in enumerate(roles) if role is None or index in maxima]
+    for index in (index for index, role in enumerate(roles) if role is None):
+        pairs = map(TWO_NUMBERS.fullmatch, table.sample(index)[:3])
+        typical += [float(number) for pair in pairs if pair for number in pair.groups()]
     dated = any(re.search(r"\d[-/.]\d+[-/.]\d|\D \d{4}", cell) for cell in table.rows[0])
     return dated and any(95 <= high <= 190 and 50 <= low <= high - 20 for high in typical for low in typical)
 

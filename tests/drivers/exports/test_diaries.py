@@ -149,3 +149,15 @@ def test_an_abbreviation_of_the_person_s_own_zone_means_that_zone():
 def test_an_abbreviation_of_several_zones_is_refused():
     with pytest.raises(Unreadable, match="IST is the name of several zones"):
         recording("Date;Sys;Dia\n2025-03-04 07:05 IST;131;84\n")
+
+
+@pytest.mark.parametrize("over", ["-", " – ", "x", " на ", " por "])
+@pytest.mark.parametrize(("header", "gap"), [("Дата;Время;АД;Пульс\n", ";"), ("", " ")])
+def test_other_signs_between_the_two_pressures(header, gap, over):
+    rows = f"04-03-2025;07:05;131{over}84;62\n14-03-2025;20:30;122{over}79;70\n"
+    assert read(header + rows.replace(";", gap)) == TWO
+
+
+def test_pressures_with_an_unknown_sign_are_not_dropped_for_the_pulse():
+    with pytest.raises(Unreadable, match="which columns hold the pressures"):
+        recording("Date;Time;RR mm;Pulse\n2025-03-04;7:05;131 per 84;62\n")
