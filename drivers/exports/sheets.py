@@ -12,6 +12,7 @@ from drivers.exports.dates import Calendar, spell
 from drivers.exports.options import DateOrder, ReadOptions
 from drivers.exports.plain import read_plain
 from drivers.exports.pressure_table import SETTLE, as_diary, looks_like_pressures, read_pressures
+from drivers.exports.reshape import reshaped
 from drivers.exports.table import BLOCK_ROWS, WIDEST, Table, find_tables
 from drivers.readings import NO_SLOT, Pressure, Rank, Recording, Unknown, Unreadable
 
@@ -35,7 +36,7 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
                 understood |= bool(table.find("date", "time", "stage")) and len(set(table.roles) - {None}) > 1
                 continue
             _take_hints(table, calendar)
-            table = as_diary(table) if len(table.cells) < 2 or not table.names else table
+            table = as_diary(table) if len(table.cells) < 2 or not table.names else reshaped(table)
             try:
                 if (pressures := read_pressures(table, calendar)) is not None:
                     by_sheet.setdefault(sheet, []).extend(pressures)

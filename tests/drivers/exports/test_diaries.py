@@ -161,3 +161,18 @@ def test_other_signs_between_the_two_pressures(header, gap, over):
 def test_pressures_with_an_unknown_sign_are_not_dropped_for_the_pulse():
     with pytest.raises(Unreadable, match="which columns hold the pressures"):
         recording("Date;Time;RR mm;Pulse\n2025-03-04;7:05;131 per 84;62\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("Year;Month;Day;Time", "2025;3;4;7:05", "2025;3;14;20:30"),
+        ("Month;Day;Year;Hour;Minute", "March;4;25;7;5", ";14;;20;30"),
+        ("Día;Mes;Año;Hora", "4;3;2025;7:05", "14;3;2025;20:30"),
+        ("年;月;日;時;分", "2025;3;4;7;5", "2025;3;14;20;30"),
+        ("Datum;Stunde;Minute", "4.3.2025;7;5", "14.3.2025;20;30"),
+        ("Year;Month;Date;Time", "2025;3;2025-03-04;7:05", "2025;3;2025-03-14;20:30"),
+    ],
+)
+def test_a_date_or_a_time_in_several_columns(header, first, second):
+    assert read(f"{header};Sys;Dia;Pulse\n{first};131;84;62\n{second};122;79;70\n") == TWO
