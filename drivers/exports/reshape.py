@@ -1,5 +1,6 @@
 """Tables of other shapes, written again as the readers expect them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,10 +12,15 @@ MONTH = "^(month|monat|mois|mes|mese|maand|manad|maned|kuukausi|miesiac|mesic|ay
 DAY = "^(day|date|tag|jour|dia|giorno|dag|paiva|dzien|den|gun|tanggal|день|число|日|일)$"
 HOUR = "^(hours?|hh?|hr|stunde|std|heures?|h?ora|uur|timme|tunti|godzina|saat|jam|час|時|时|시)$"
 MINUTE = "^(min|mm|minut[aeo]?s?|minuut|minuutti|dakika|menit|минуты?|分|분)$"
+VALUE = (
+    "^(value|val|result|reading|amount|(mess)?wert|valeur|valore?|waarde|varde|wartosc|значение|値|值|값)$"
+)
+MOST_TYPES = 200
+MEASURES = ("systolic", "diastolic", "pressure", "pulse")
 
 
 def reshaped(table: Table) -> Table:
-    return _with_one_date(_with_one_clock(table))
+    return _widened(_with_one_date(_with_one_clock(table)))
 
 
 def _with_one_date(table: Table) -> Table:
@@ -41,6 +47,44 @@ def _with_one_clock(table: Table) -> Table:
             pairs = zip(*(map(str.strip, table.cells[index]) for index in (hour, minute)), strict=True)
             return _joined(table, [hour, minute], "time", [h and f"{h}:{m:0>2}" for h, m in pairs])
     return table
+
+
+def _widened(table: Table) -> Table:
+    """A row for each value, with its type in another column, becomes a row for each reading."""
+    values = _named(table, VALUE)
+    if not values or table.find(*MEASURES):
+        return table
+    for types in table.cells:
+        if len(set(types)) <= MOST_TYPES and (found := set(map(columns.meaning, set(types)))) & set(
+            MEASURES[:3]
+        ):
+            break
+    else:
+        return table
+    keys = (table.find("start") or table.find("date")) + table.find("time", "zone", "user")
+    by_time: defaultdict[tuple[str, ...], defaultdict[str | None, list[int]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for row, kind in enumerate(types):
+        by_time[tuple(table.cells[index][row] for index in keys)][columns.meaning(kind)].append(row)
+    measures = [each for each in MEASURES if each in found]
+    wide = Table(
+        [table.names[index] for index in keys] + measures,
+        [table.captions[index] for index in keys] + measures,
+        [*(table.roles[index] for index in keys), *measures],
+        owner=table.owner,
+    )
+    unused = set(range(len(types)))
+    for key, rows in by_time.items():
+        for place, first in enumerate(highs := rows[measures[0]]):
+            # Among the readings of one time, order pairs the values, unless one is missing.
+            own = [rows[each][place] if len(rows[each]) == len(highs) else None for each in measures]
+            wide.rows.append([*key, *("" if row is None else table.cells[values[0]][row] for row in own)])
+            wide.lines.append(table.lines[first])
+            unused.difference_update(own)
+    table.remark(sorted(unused), f"left out {len(unused):,} row(s) that belong to no pressure reading")
+    wide.warnings = table.warnings
+    return wide
 
 
 def _named(table: Table, words: str) -> list[int]:

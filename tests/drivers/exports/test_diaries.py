@@ -176,3 +176,29 @@ def test_pressures_with_an_unknown_sign_are_not_dropped_for_the_pulse():
 )
 def test_a_date_or_a_time_in_several_columns(header, first, second):
     assert read(f"{header};Sys;Dia;Pulse\n{first};131;84;62\n{second};122;79;70\n") == TWO
+
+
+@pytest.mark.parametrize(
+    ("high", "low", "pulse"),
+    [
+        ("Systolic", "Diastolic", "Heart rate"),
+        ("blood_pressure_systolic", "blood_pressure_diastolic", "pulse"),
+        ("HKQuantityTypeIdentifierBloodPressureSystolic", "BloodPressureDiastolic", "HeartRate"),
+    ],
+)
+def test_a_row_for_each_value(high, low, pulse):
+    kinds = {low: (84, 79), high: (131, 122), "Weight": (81, 80), pulse: (62, 70)}
+    rows = [
+        f"{kind},2025-04-01 10:00,{reading[0]},{value}\n"
+        for kind, values in kinds.items()
+        for reading, value in zip(TWO, values, strict=True)
+    ]
+    table = "type,creationDate,startDate,value\n" + "".join(rows)
+    assert read(table) == TWO
+    assert "left out 2 row(s)" in recording(table).warnings[0]
+
+
+def test_a_pulse_in_its_own_row_is_not_given_to_the_wrong_reading():
+    rows = [("BP", "131/84"), ("BP", "122/79"), ("Pulse", 70)]
+    table = "Date,Type,Value\n" + "".join(f"2025-03-04,{kind},{value}\n" for kind, value in rows)
+    assert [reading[1:] for reading in read(table)] == [(131, 84, None), (122, 79, None)]
