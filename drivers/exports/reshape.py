@@ -1,11 +1,13 @@
 """Tables of other shapes, written again as the readers expect them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from drivers.exports import columns
+from drivers.exports import columns, grid
 from drivers.exports.table import Table
+from drivers.exports.words import fold
 
 YEAR = "^(year|yyyy|jahr|annee|an|ann?o|jaar|ar|vuosi|rok|yil|tahun|год|年|년|연도)$"
 MONTH = "^(month|monat|mois|mes|mese|maand|manad|maned|kuukausi|miesiac|mesic|ay|bulan|месяц|月|월)$"
@@ -15,12 +17,15 @@ MINUTE = "^(min|mm|minut[aeo]?s?|minuut|minuutti|dakika|menit|минуты?|分|
 VALUE = (
     "^(value|val|result|reading|amount|(mess)?wert|valeur|valore?|waarde|varde|wartosc|значение|値|值|값)$"
 )
+# Where people speak of "13/8". Elsewhere such numbers may as well be kPa.
+COUNTS_IN_CM = "cm_hg <tension <ta> <pa> stolique pressao bloeddruk"
+IN_CM = re.compile(r"([12]?\d(?:[.,]\d)?)\s*(?:[/x-]|sur|por)\s*(1?\d(?:[.,]\d)?)(?![\d.,])(.*)")
 MOST_TYPES = 200
 MEASURES = ("systolic", "diastolic", "pressure", "pulse")
 
 
 def reshaped(table: Table) -> Table:
-    return _widened(_with_one_date(_with_one_clock(table)))
+    return _in_mmhg(_widened(_with_one_date(_with_one_clock(table))))
 
 
 def _with_one_date(table: Table) -> Table:
@@ -85,6 +90,26 @@ def _widened(table: Table) -> Table:
     table.remark(sorted(unused), f"left out {len(unused):,} row(s) that belong to no pressure reading")
     wide.warnings = table.warnings
     return wide
+
+
+def _in_mmhg(table: Table) -> Table:
+    """From cmHg, row by row, since one diary may have both."""
+    header = " ".join(table.captions)
+    if not columns.says(COUNTS_IN_CM, header) or columns.says(columns.KPA, header):
+        return table
+    pairs = [(index, index) for index in table.find("pressure") or _named(table, "^(ta|pa|tension)>")]
+    pairs += zip(table.find("systolic"), table.find("diastolic"), strict=False)
+    cells, changed = list(map(list, table.cells)), []
+    for high, low in pairs:
+        for row, (first, second) in enumerate(zip(table.cells[high], table.cells[low], strict=True)):
+            found = IN_CM.fullmatch(fold(first if high == low else f"{first}/{second}"))
+            if found and "kpa" not in found[3]:
+                systolic, diastolic = (f"{grid.number(found[part]) * 10:.0f}" for part in (1, 2))
+                cells[low][row] = diastolic
+                cells[high][row] = f"{systolic}/{diastolic}{found[3]}" if high == low else systolic
+                changed.append(row)
+    table.remark(changed, f"took {len(changed):,} reading(s) to be in cmHg")
+    return replace(table, rows=list(zip(*cells, strict=True))) if changed else table
 
 
 def _named(table: Table, words: str) -> list[int]:

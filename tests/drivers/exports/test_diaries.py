@@ -202,3 +202,23 @@ def test_a_pulse_in_its_own_row_is_not_given_to_the_wrong_reading():
     rows = [("BP", "131/84"), ("BP", "122/79"), ("Pulse", 70)]
     table = "Date,Type,Value\n" + "".join(f"2025-03-04,{kind},{value}\n" for kind, value in rows)
     assert [reading[1:] for reading in read(table)] == [(131, 84, None), (122, 79, None)]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("Tension", "13,1/8,4", "122/79"),
+        ("TA", "13.1 sur 8.4", "12.2 sur 7.9"),
+        ("Systolique;Diastolique", "13,1;8,4", "12,2;7,9"),
+        ("Sys (cmHg);Dia (cmHg)", "13,1;8,4", "12,2;7,9"),
+    ],
+)
+def test_pressures_in_centimetres(header, first, second):
+    rows = f"04/03/2025;7h05;{first};62\n14/03/2025;20h30;{second};70\n"
+    assert read(f"Date;Heure;{header};Pouls\n{rows}") == TWO
+
+
+def test_small_numbers_are_centimetres_only_where_people_count_in_them():
+    assert read("Date;Tension\n14/03/2025 7h05;13/8\n")[0][1:3] == (130, 80)
+    with pytest.raises(Unreadable):
+        recording("Date;Sys;Dia\n14/03/2025 7:05;17;11\n")
