@@ -27,6 +27,7 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
     """`wary` is for the other files in an app's export: only pressures and cardiod's own tables are taken."""
     calendar = Calendar(options)
     by_sheet: dict[int, Named] = {}
+    averages: dict[int, Named] = {}
     warnings: list[str] = []
     troubles: list[tuple[int, Unreadable]] = [(0, Unknown("holds no table with columns that cardiod knows"))]
     understood = False
@@ -39,7 +40,7 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
             table = as_diary(table) if len(table.cells) < 2 or not table.names else reshaped(table)
             try:
                 if (pressures := read_pressures(table, calendar)) is not None:
-                    by_sheet.setdefault(sheet, []).extend(pressures)
+                    (averages if _is_averages(table) else by_sheet).setdefault(sheet, []).extend(pressures)
                 elif wary and table.names[:1] not in (["time"], ["date"], ["start"]):
                     break
                 elif looks_like_pressures(table):
@@ -57,8 +58,12 @@ def read_tables(file: File, options: ReadOptions, *, wary: bool = False) -> Iter
                 troubles.append((len(table.rows), error))
                 table.warnings = [f"left out the table at row {table.lines[0]}: {error}"]
             warnings += table.warnings
-            if sum(map(len, by_sheet.values())) > MOST_READINGS:
+            if sum(map(len, [*by_sheet.values(), *averages.values()])) > MOST_READINGS:
                 raise Unreadable(f"holds more than the limit of {MOST_READINGS:,} pressure readings")
+    if not any(by_sheet.values()):
+        by_sheet |= averages
+    elif averages:
+        warnings.insert(0, "left out a table of averages beside the readings")
     if not (understood or by_sheet):
         raise max(troubles, key=lambda each: each[0])[1]
     recording = _by_user(by_sheet)
@@ -79,6 +84,11 @@ def _sheets(file: File) -> Iterable[Iterable[grid.Row]]:
 def _aligned(row: grid.Row) -> grid.Row:
     """Columns that someone lined up with spaces."""
     return cells if len(row) == 1 and len(cells := re.split(" {2,}", row[0].strip())) > 2 else row
+
+
+def _is_averages(table: Table) -> bool:
+    names = [table.names[index] for index in table.find("systolic", "pressure")]
+    return bool(names) and all(columns.says(columns.SUMMARY, name) for name in names)
 
 
 def _is_weights(table: Table) -> bool:

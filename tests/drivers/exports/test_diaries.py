@@ -3,7 +3,7 @@
 import pytest
 
 from drivers.readings import Unreadable
-from tests.drivers.exports.test_pressure_tables import TWO, read, recording
+from tests.drivers.exports.test_pressure_tables import TWO, read, recording, workbook
 
 
 @pytest.mark.parametrize("name", ["Presión de pulso", "Pression pulsée", "Polsdruk", "Пульсовое давление"])
@@ -222,3 +222,10 @@ def test_small_numbers_are_centimetres_only_where_people_count_in_them():
     assert read("Date;Tension\n14/03/2025 7h05;13/8\n")[0][1:3] == (130, 80)
     with pytest.raises(Unreadable):
         recording("Date;Sys;Dia\n14/03/2025 7:05;17;11\n")
+
+
+def test_a_sheet_of_averages_counts_only_without_one_of_readings():
+    readings = [["Date", "Sys", "Dia", "Pulse"], *TWO]
+    averages = [["Month", "Avg sys", "Avg dia"], ["2025-03-01", 126, 82]]
+    assert read(workbook(readings, averages)) == TWO
+    assert read(workbook(averages)) == [("2025-03-01 12:00", 126, 82, None)]
