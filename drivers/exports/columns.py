@@ -10,15 +10,15 @@ from drivers.exports.words import fold
 SYSTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_max> <alta> <high_bp <sys(?!tem) <sis>
     <sist(?!em) systol szisztol систол <сис> συστολ <skurcz <sbp> <pas> <tas> <сад> <upper> <top>
     <ober(er|e)?> bovendruk ylapaine overtry(ck|kk?) <buyuk> <massima> <maxima> верхн <horni> 最高 収縮
-    收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน"""
+    收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน ซิสโต ^上$"""
 DIASTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_min> <bai?[jx]a> <low_bp <dias?> <diast diastol
     diasztol д[иі]астол <диа> διαστολ rozkurcz <dbp> <pad> <tad> <дад> <lower> <bottom> <unter(er|e)?>
     onderdruk alapaine undertry(ck|kk?) <kucuk> <minima> нижн <dolni> 最低 拡張 舒张 舒張 低压 低壓 下压
-    下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง"""
+    下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง diyastol ไดแอสโต ^下$"""
 PULSE = """<pul[sz] <pols <pouls> <polso> <bpm> <hr> <hf> <fc> <pr> <pul> heart_(rate|beat) beats_per
     herzfreq herzschlag hartslag <syke> <tetno> <tep> <tepov <nab.z> <nadi> <battit <batiment <latidos>
     cardia[cq] пульс пулс <чсс> σφυγμ παλμ 脈拍 脉搏 脈搏 心率 心拍 心跳 맥박 심박 nhip_tim <mach> نبض
-    דופק ชีพจร"""
+    דופק ชีพจร denyut ^脈$"""
 DATE = """<date datum <fecha <data> <dato> <day> <tag> <jour> <giorno> <dag> <dzien> paivamaara <pvm>
     <paiva> <tarih tanggal tarikh <ngay> <kuupaev> дата ημερομ 日付 日期 測定日 年月日 날짜 일자 تاريخ
     תאריך วันที่"""
@@ -40,7 +40,7 @@ NEGATIVE = """<(false|no|n|not|none|nein|nicht|keine?|non|pas|aucun|nao|nee|niet
     <nezjist <nedetect algilanmadi 未 なし 無 无 否 없 않 안_됨 미감지 ไม่"""
 POSITIVE = """<(true|yes|y|x|ja|oui|si|sim|tak|ano|igen|da|kylla|evet|wahr|vrai|vero|verdadero|да)>
     detect detek erkannt rilevat wykryt havait upptack registrer oppdaget algilandi обнаруж 検出 あり 有
-    是 检测 偵測 감지 있"""
+    是 检测 偵測 감지 있 <detet terdeteksi phat_hien ตรวจพบ"""
 
 # The first that fits. A name is matched without what it has in brackets, but for the two pressures.
 MEANINGS = {
@@ -48,9 +48,10 @@ MEANINGS = {
         ^presion_arterial$""",
     "oxygen": "<v_o2 <v_co2",
     "irregular": """rhythmusstor irregul irregol <ihb> arr?h?[yi]th?m unregelm onregelm oregelb uregelm
-        nieregul nepravid epasaann duzensiz аритм нерегул 不規則 不规则 不整 不齐 불규칙""",
+        nieregul nepravid epasaann duzensiz аритм нерегул 不規則 不规则 不整 不齐 불규칙
+        khong_đeu tidak_teratur ผิดปกติ""",
     "movement": """<mov> movement beweg movimi?ento mouvement <rorelse kroppsrorelse <ruch <pohyb <liike
-        hareket движен 体動 体动 움직임""",
+        hareket движен 体動 体动 움직임 身体移动 身體[移晃]動 cu_đong chuyen_đong gerakan เคลื่อนไหว""",
     "loose_cuff": "^loose_cuff$",
     "bad_position": "^bad_position$",
     "zone": """time_zone zeitzone fuseau zona_horaria fuso tijdzone tidszon <tz> <offset> пояс ゾーン

@@ -229,3 +229,20 @@ def test_a_sheet_of_averages_counts_only_without_one_of_readings():
     averages = [["Month", "Avg sys", "Avg dia"], ["2025-03-01", 126, 82]]
     assert read(workbook(readings, averages)) == TWO
     assert read(workbook(averages)) == [("2025-03-01 12:00", 126, 82, None)]
+
+
+@pytest.mark.parametrize(
+    ("header", "yes", "no"),
+    [
+        ("Sistolik;Diyastolik;Nab\u0131z;Düzensiz kalp atisi;Vücut Hareketi", "Algilandi", "Algilanmadi"),
+        ("SYS;DIA;Pulsação;Batimento irregular;Movimento corporal", "Detetado", "Não detetado"),
+        ("SYS;DIA;脉搏;不规则脉波;身体移动", "检测到", "未检测到"),
+        ("ซิสโตลิก;ไดแอสโตลิก;ชีพจร;หัวใจเต้นผิดปกติ;การเคลื่อนไหว", "ตรวจพบ", "ตรวจไม่พบ"),
+        ("SYS;DIA;Nhịp tim;Nhịp tim không đều;Cử động cơ thể", "Đã phát hiện", "Không phát hiện"),
+        ("SYS;DIA;Denyut;Detak tidak teratur;Gerakan Tubuh", "Terdeteksi", "Tidak terdeteksi"),
+    ],
+)
+def test_values_and_flags_in_further_languages(header, yes, no):
+    (found,) = recording(f"Date;{header}\n2025-03-04 07:05;131;84;62;{yes};{no}\n").pressures
+    assert (found.systolic, found.diastolic, found.pulse) == (131, 84, 62)
+    assert (found.irregular, found.movement) == (True, False)
