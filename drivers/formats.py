@@ -28,7 +28,8 @@ class Format(NamedTuple):
 
 FORMATS = [
     Format("apple.read_apple", rb"\A\s*<(?s:.*?)(DOCTYPE HealthData|<HealthData\b)|\A<HealthData"),
-    Format("samsung.read_samsung", rb'\A"?com\.samsung\.s?health\.[\w.]+"?[,;\t]"?\d'),
+    Format("samsung.read_samsung", rb'\A(.*\n){0,3}?"?com\.samsung\.s?health\.[\w.]+"?[,;\t] *"?\d'),
+    Format("samsung.read_samsung", rb"com\.samsung\.health\.blood_pressure\.systolic"),
     Format("samsung.read_heart_rate_bins", rb'\A\s*\[\s*\{[^}]*"heart_rate_max"'),
     Format("garmin.read_web_pressures", rb'\A\s*\{(?s:.*?)"measurementSummaries"\s*:'),
     Format("garmin.read_pressures", rb'\A\s*\[(?s:.*?)"bloodPressure"\s*:\s*\{'),

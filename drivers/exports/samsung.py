@@ -10,14 +10,16 @@ import numpy as np
 
 from drivers.archives import File
 from drivers.exports import grid
-from drivers.exports.accounts import Columns, blocks, minutes_of, pressures_of, pulse_of, read_json
+from drivers.exports.accounts import Columns, blocks, minutes_of, pressures_of, pulse_of, read_json, skipped
 from drivers.exports.dates import YEARS, Calendar, read_zone
 from drivers.exports.nights import Period, as_nights
 from drivers.exports.options import ReadOptions
 from drivers.readings import Day, Floats, Ints, Pressure, Rank, Recording, SleepStage, Stage
 from drivers.zones import offset_at, offsets_at
 
-TABLE_NAME = re.compile(r"\W*com\.samsung\.s?health\.([\w.]+)")
+TABLE_NAME = re.compile(
+    r"com\.samsung\.s?health\.(blood_pressure|[\w.]+)"
+)  # in the title, or else in the header
 MERGED_TOTAL = -2
 STAGES: dict[float, Stage] = {40001: "awake", 40002: "light", 40003: "deep", 40004: "rem"}
 ORIGIN = "Samsung Health"
@@ -29,8 +31,9 @@ class Bin(msgspec.Struct):
 
 
 def read_samsung(file: File, options: ReadOptions) -> Iterator[Recording]:
-    title = TABLE_NAME.match(file.head[:300].replace(b"\0", b"").decode("ascii", "ignore"))
-    if title and title[1] in TABLES and b"\n" in file.head.strip(b"\r\n\0"):  # some have only their title
+    head = file.head.replace(b"\0", b"").decode("ascii", "ignore").strip()
+    title = TABLE_NAME.search(head)
+    if title and title[1] in TABLES and len(head.splitlines()) > 1:  # some have only their title
         read, needed = TABLES[title[1]]
         for columns in blocks(file, set(needed.split())):
             yield from read(columns, Calendar(options))
@@ -62,7 +65,8 @@ def _moments(columns: Columns, name: str, calendar: Calendar) -> list[datetime |
 
 
 def _numbers(columns: Columns, name: str) -> Floats:
-    return grid.numbers(columns.get(name) or [""] * len(next(iter(columns.values()))))
+    cells = columns.get(name) or [""] * len(next(iter(columns.values())))
+    return grid.numbers(cells, whole=name in ("count", "step_count", "stage"))
 
 
 def _pressures(columns: Columns, calendar: Calendar) -> Iterator[Recording]:
@@ -122,7 +126,8 @@ def _stages(columns: Columns, calendar: Calendar) -> Iterator[Recording]:
     sleep = [
         SleepStage(a, b, shift, STAGES[stage]) for a, b, shift, stage in rows if stage in STAGES and a < b
     ]
-    yield Recording(rank=Rank.WATCH, origin=ORIGIN, sleep=sleep)
+    warnings = skipped(len(start) - len(sleep), "a start, a later end and a stage")
+    yield Recording(rank=Rank.WATCH, origin=ORIGIN, sleep=sleep, warnings=warnings)
 
 
 def _sleeps(columns: Columns, calendar: Calendar) -> Iterator[Recording]:

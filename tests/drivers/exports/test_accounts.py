@@ -284,3 +284,26 @@ def test_garmin_s_web_api_gives_each_reading_in_its_own_zone(cli, tmp_path):
         ("2025-03-04T02:00:00-05:00", 131, 84, 62),
         (ONE_PAST, 122, 79, None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("title", "ending"),
+    [("{},1,3", "\r"), ("sep=,\n{},1,3", "\n"), ("{}, 1, 3", "\n"), ("", "\n")],
+)
+def test_samsung_s_times_stay_utc_in_a_table_that_was_saved_again(cli, tmp_path, title, ending):
+    table = "com.samsung.health.blood_pressure"
+    header = ",".join(f"{table}.{name}" for name in ("start_time", "time_offset", "systolic", "diastolic"))
+    lines = [title.format(table), header, "2025-03-04 07:00:00.000,UTC+0100,131,84,"]
+    download(cli, tmp_path, {"pressure.csv": ending.join(lines)})
+    assert exported(cli, "blood-pressure") == [(EIGHT, 131, 84, None)]
+
+
+def test_samsung_s_counts_with_thousands_and_an_unreadable_stage(cli, tmp_path):
+    files = {
+        "steps.csv": "com.samsung.shealth.step_daily_trend;1;3\n"
+        "day_time;source_type;count\n2025-03-04;-2;7.445",
+        "stages.csv": "com.samsung.health.sleep_stage,1,3\nstart_time,end_time,stage\n"
+        '2025-03-03 22:00,2025-03-04 04:00,"40,002"\n2025-03-04 04:00,2025-03-04 05:00,#REF!',
+    }
+    assert download(cli, tmp_path, files) == ["skipped 1 row(s) without a start, a later end and a stage"]
+    assert exported(cli, "steps") + exported(cli, "sleep") == [("2025-03-04", 7445), ("2025-03-04", 360)]
