@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from drivers.exports import columns, grid
+from drivers.exports.dates import spell
 from drivers.exports.table import Table
 from drivers.exports.words import fold
 
@@ -30,8 +31,13 @@ def reshaped(table: Table) -> Table:
 
 def _with_one_date(table: Table) -> Table:
     years, months, days = (_named(table, words) for words in (YEAR, MONTH, DAY))
-    days = [index for index in days if all(map(str.isdecimal, table.sample(index)))]
-    if not (years and months and days):
+    if not (years and months) or any(any(map(spell, table.sample(index))) for index in table.find("date")):
+        return table
+    if not (
+        days := [
+            index for index in days if any(re.fullmatch(r"[0-3]?\d\.?", cell) for cell in table.sample(index))
+        ]
+    ):
         return table
     parts = [years[0], months[0], min(days, key=lambda index: abs(index - months[0]))]  # "dia" may come twice
     dates, year, month = [], "", ""
