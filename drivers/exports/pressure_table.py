@@ -254,7 +254,7 @@ def _values(table: Table, group: Group) -> Floats:
 def _holds_both(table: Table, index: int) -> bool:
     cells = table.sample(index)
     found = filter(None, (CELL.match(fold(cell)) for cell in cells))
-    return sum(int(each[1]) > max(int(each[2]), 59) for each in found) > len(cells) / 3
+    return sum(int(each[1]) > max(int(each[2]), 59) and int(each[2]) > 29 for each in found) > len(cells) / 3
 
 
 def _typical(table: Table, index: int) -> float:

@@ -246,3 +246,7 @@ def test_values_and_flags_in_further_languages(header, yes, no):
     (found,) = recording(f"Date;{header}\n2025-03-04 07:05;131;84;62;{yes};{no}\n").pressures
     assert (found.systolic, found.diastolic, found.pulse) == (131, 84, 62)
     assert (found.irregular, found.movement) == (True, False)
+
+
+def test_a_column_of_doses_is_no_column_of_pressures():
+    assert read("Date,BP,Pulse,Losartan/HCT\n2025-03-04 7:05,131/84,62,100-25\n") == TWO[:1]
