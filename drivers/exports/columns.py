@@ -10,21 +10,21 @@ from drivers.exports.words import fold
 SYSTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_max> <alta> <high_bp <sys(?!tem) <sis>
     <sist(?!em) systol szisztol систол <сис> συστολ <skurcz <sbp> <pas> <tas> <сад> <upper> <top>
     <ober(er|e)?> bovendruk ylapaine overtry(ck|kk?) <buyuk> <massima> <maxima> верхн <horni> 最高 収縮
-    收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน ซิสโต ^上$"""
+    收缩 收縮 高压 高壓 上压 上壓 수축 최고 tam_thu الانقباضي انقباضي <סיסטול ตัวบน ค่าบน ซิสโต ^上$"""
 DIASTOLIC = """<(pressione|tension|pressao|presion|pa|ta)_min> <bai?[jx]a> <low_bp <dias?> <diast diastol
     diasztol д[иі]астол <диа> διαστολ rozkurcz <dbp> <pad> <tad> <дад> <lower> <bottom> <unter(er|e)?>
     onderdruk alapaine undertry(ck|kk?) <kucuk> <minima> нижн <dolni> 最低 拡張 舒张 舒張 低压 低壓 下压
-    下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง diyastol ไดแอสโต ^下$"""
+    下壓 이완 확장 최저 tam_truong انبساطي <דיאסטול ตัวล่าง ค่าล่าง diyastol ไดแอสโต ^下$"""
 PULSE = """<pul[sz] <pols <pouls> <polso> <bpm> <hr> <hf> <fc> <pr> <pul> heart_(rate|beat) beats_per
     herzfreq herzschlag hartslag <syke> <tetno> <tep> <tepov <nab.z> <nadi> <battit <batiment <latidos>
     cardia[cq] пульс пулс <чсс> σφυγμ παλμ 脈拍 脉搏 脈搏 心率 心拍 心跳 맥박 심박 nhip_tim <mach> نبض
-    דופק ชีพจร denyut ^脈$"""
+    דופק ชีพจร denyut ^frequenza$ ^脈$"""
 DATE = """<date datum <fecha <data> <dato> <day> <tag> <jour> <giorno> <dag> <dzien> paivamaara <pvm>
     <paiva> <tarih tanggal tarikh <ngay> <kuupaev> дата ημερομ 日付 日期 測定日 年月日 날짜 일자 تاريخ
     תאריך วันที่"""
 TIME = """<time <when> <uhrzeit <zeit <heure <hora <ora> <orario> <tijd <tid <klock <klokk <aika>
     kellonaika <godzina> <czas> <cas> <ido> idopont <saat> <waktu> <jam> <gio> <vrijeme> время <час>
-    <ωρα> 時刻 時間 时间 日時 시간 시각 일시 وقت שעה เวลา messzeit"""
+    <ωρα> 時刻 時間 时间 日時 시간 시각 일시 وقت שעה เวลา messzeit ^(klo?|uur)$"""
 SUMMARY = """<avg> average <mean> <target <goal> <limit <ziel mittel schnitt <moyenne> <media> promedio
     gemiddeld 平均 평균 средн"""
 MORNING = """morning <am> morgen <fruh <matin <manana> <mattin <manha> ochtend <morgon <aamu <rano>

@@ -26,8 +26,8 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 ISO = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|[+-]\d\d:?\d\d)?")
 DAY_AND_CLOCK = re.compile(r"([\d./-]{6,10}) (\d\d?:\d\d(?::\d\d)?(?: [AP]M)?)")  # both halves repeat
 CLOCK = re.compile(
-    r"""(?<![\d:])(\d\d?)(?:\s*[:h时時시]\s*(\d\d)(?:[:分분]\s*(\d\d(?:[.,]\d+)?))?
-    |(?<![./-]\d)(?<![./-]\d\d)\.(\d\d)(?:\.(\d\d))?(?=\s*(?:[ap]\.?\s?m\.?|uhr|h)?$)
+    r"""(?<![\d:])(\d\d?)(?:\s*[:hg时時시点點]\s*(\d\d|\d(?=[分분]))(?:[:分분]\s*(\d\d(?:[.,]\d+)?))?
+    |(?<![./-]\d)(?<![./-]\d\d)\.(\d\d)(?:\.(\d\d))?(?=\D{0,6}$)
     |(?=\s*(?:[ap]\.?\s?m\b|uhr\b|h\b)))""",
     re.VERBOSE,
 )

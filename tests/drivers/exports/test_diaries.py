@@ -250,3 +250,22 @@ def test_values_and_flags_in_further_languages(header, yes, no):
 
 def test_a_column_of_doses_is_no_column_of_pressures():
     assert read("Date,BP,Pulse,Losartan/HCT\n2025-03-04 7:05,131/84,62,100-25\n") == TWO[:1]
+
+
+@pytest.mark.parametrize(
+    ("name", "morning", "evening"),
+    [
+        ("Tijd", "7.05 uur", "20.30 uur"),
+        ("Klo", "7.05", "klo 20.30"),
+        ("เวลา", "07.05 น.", "20.30 น."),
+        ("時刻", "7時5分", "20時30分"),
+        ("시간", "7시 5분", "20시 30분"),
+        ("时间", "7点05分", "晚上8点30分"),
+        ("Giờ", "7g05", "20g30"),
+    ],
+)
+def test_times_of_day_as_people_type_them(name, morning, evening):
+    assert (
+        read(f"Date;{name};Sys;Dia;Pulse\n2025-03-04;{morning};131;84;62\n2025-03-14;{evening};122;79;70\n")
+        == TWO
+    )
