@@ -33,7 +33,7 @@ WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 SEPARATORS = "\t;,|"
 # What Windows and spreadsheets write. Among all that exist, a few short lines cannot be told apart.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp949", "gb18030", "big5"]
-ENCODINGS += [f"cp{page}" for page in range(1250, 1258)]
+ENCODINGS += [f"cp{page}" for page in (874, *range(1250, 1258))]
 NUMBER = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}\b))*)(e[-+]?\d{1,2})?\s*(\D*)", re.IGNORECASE)
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{2})*([.,])\d{3}(?:\1\d{3})*")
 

@@ -269,3 +269,8 @@ def test_times_of_day_as_people_type_them(name, morning, evening):
         read(f"Date;{name};Sys;Dia;Pulse\n2025-03-04;{morning};131;84;62\n2025-03-14;{evening};122;79;70\n")
         == TWO
     )
+
+
+def test_a_table_that_thai_windows_saved():
+    rows = "4 มี.ค. 2568,07:05,131,84,62\n14 มี.ค. 2568,20:30,122,79,70\n"
+    assert read(f"วันที่,เวลา,ค่าบน,ค่าล่าง,ชีพจร\n{rows}".encode("cp874")) == TWO
