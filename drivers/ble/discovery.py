@@ -10,7 +10,7 @@ from bleak.backends.scanner import AdvertisementData
 
 from drivers.ble import cuff, strap
 from drivers.ble.omron import models, session
-from drivers.ble.radio import Radio
+from drivers.ble.radio import NO_RSSI, Radio
 from drivers.waiting import wait_for_event
 
 Kind = Literal["strap", "cuff"]
@@ -49,6 +49,11 @@ async def scan(radio: Radio, seconds: float) -> list[Sighting]:
 
 
 async def find(radio: Radio, address: str, seconds: float) -> tuple[BLEDevice, AdvertisementData] | None:
+    for device in await radio.connected():  # a strap that the daemon is reading does not advertise
+        services = device.details["props"].get("UUIDs", [])
+        if device.address.upper() == address and kind_of(services) == "strap":
+            return device, AdvertisementData(device.name, {}, {}, services, None, NO_RSSI, ())
+
     found: list[tuple[BLEDevice, AdvertisementData]] = []
     seen, named = asyncio.Event(), asyncio.Event()
 

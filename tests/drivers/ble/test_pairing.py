@@ -132,6 +132,21 @@ def test_a_slow_answer_outlasts_bluez_s_memory_of_the_device(store, person, blue
     assert (questions, evolv.pairing_mode) == (["Does anyone else use this cuff?"], False)
 
 
+def test_a_strap_that_the_daemon_holds_can_be_paired_for_someone_else(cli, person, bluez, radio, monkeypatch):
+    monkeypatch.setattr(pairing, "SEARCH_S", 10)
+    strap = bluez.add(Strap(interval_s=0.05))
+    cli("pair", strap.address)
+    cli("person", "add", "Bo")
+    radio.start()
+    wait_until(lambda: strap.sent)
+    cli("pair", strap.address, "--person", "Bo")
+    wait_until(lambda: strap.central)
+    sent = strap.sent
+    wait_until(lambda: strap.sent > sent + 5)
+    cli("unpair", strap.address)
+    assert wait_until(lambda: cli.export("heart-rate", "--person", "Bo"))
+
+
 def test_unpair_ends_the_stream_and_the_bond_but_keeps_the_readings(cli, bluez, radio):
     strap, cuff = bluez.add(Strap(interval_s=0.05)), bluez.add(ResendingCuff())
     cuff.measure(120, 80)
