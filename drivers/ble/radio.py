@@ -24,6 +24,7 @@ CONNECT_S, STEP_S = 15, 10
 NO_RSSI = -127
 BATTERY = normalize_uuid_16(0x2A19)
 STALE_BOND = ("Authentication", "Encryption", "key-missing", "failed to discover services", "Not paired")
+HUNG_UP = ("not connected", "service discovery has not been performed")  # in BlueZ's words, and in bleak's
 
 
 class DeviceError(BleakError):
@@ -156,9 +157,12 @@ def explain(error: BaseException) -> str:
         return "no answer in time"
     if isinstance(error, OSError | EOFError):
         return f"the system's D-Bus cannot be reached ({text or 'it closed the connection'})"
-    if not isinstance(error, DeviceError) and any(sign in text for sign in STALE_BOND):
+    # BlueZ remembers a bonded cuff's services, so connecting may succeed before the encryption fails.
+    hung_up = any(sign in text.lower() for sign in HUNG_UP)
+    if not isinstance(error, DeviceError) and (hung_up or any(sign in text for sign in STALE_BOND)):
+        symptom = "it hung up too soon" if hung_up else text
         return (
-            f"{text}. The signal may be weak. If it was paired with a phone since, "
+            f"{symptom}. The signal may be weak. If it was paired with a phone since, "
             "run `cardiod unpair`, put it in pairing mode, and pair it again with `cardiod pair`"
         )
     return text or type(error).__name__

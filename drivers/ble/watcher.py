@@ -22,6 +22,7 @@ QUIET_FOR_CONNECTING_S = 5
 LOOK_AGAIN_S = 3
 ASLEEP_S, CLAIMED_S = 2, 12  # unheard for this long, a cuff has slept, or a watch has had the strap
 SHORTEST_REST_S, LONGEST_REST_S = 0.5, 20
+LINK_HOLDS_S = 3  # a connection that ends sooner is no sign that the device works again
 FAILURES_WORTH_TELLING = 2  # a device that has just gone to sleep fails once
 
 
@@ -140,9 +141,13 @@ class Watcher:
         try:
             async with self._radio.connect(device) as link:
                 tried.set()
-                self._report(address, None)
-                fruitful = await self._visit(address, link)
+                holds = asyncio.get_running_loop().call_later(LINK_HOLDS_S, self._report, address, None)
+                try:
+                    fruitful = await self._visit(address, link)
+                finally:
+                    holds.cancel()
             track.failures = 0
+            self._report(address, None)
         except Exception as error:  # one device must not end the others' visits
             log.info("%s: %s", address, explain(error), exc_info=not isinstance(error, RADIO_ERRORS))
             track.failures += 1

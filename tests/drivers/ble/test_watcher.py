@@ -228,6 +228,27 @@ def test_a_stale_bond_is_named_and_kept_until_a_person_acts(cli, bluez, radio, p
     wait_until(lambda: not radio.problem(cuff.address))
 
 
+def test_a_stale_bond_that_shows_only_once_connected(bluez, radio, pair, stored, monkeypatch, caplog):
+    async def subscribe_too_late(link, *arguments):
+        bluez.do(cuff.hang_up)
+        await link.gone.wait()
+        cuff.awake = True
+        await subscribe(link, *arguments)
+
+    cuff, subscribe = pair(ResendingCuff()), radio_driver.Link.subscribe
+    monkeypatch.setattr(radio_driver.Link, "subscribe", subscribe_too_late)
+    monkeypatch.setattr(watcher, "LINK_HOLDS_S", 60)
+    caplog.set_level("INFO")
+    cuff.measure(120, 80)
+    radio.start()
+    wait_until(lambda: cuff.connections > 4)
+    assert "cardiod unpair" in radio.problem(cuff.address)
+    assert f"{cuff.address} works again" not in caplog.text
+    monkeypatch.setattr(radio_driver.Link, "subscribe", subscribe)
+    assert stored(1)
+    wait_until(lambda: not radio.problem(cuff.address))
+
+
 @pytest.mark.parametrize("fault", ["unresponsive", "unreachable"])
 def test_a_device_that_stops_answering_holds_up_no_other(bluez, radio, pair, stored, monkeypatch, fault):
     dead, other = pair(ResendingCuff()), pair(ResendingCuff("C0:FF:EE:00:00:03"))
