@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 SERVICE, MEASUREMENT, INFLATION, RECORD_ACCESS = map(normalize_uuid_16, (0x1810, 0x2A35, 0x2A36, 0x2A52))
 REPORT_ALL = b"\x01\x01"
 SETTLE_S = 0.15  # a Beurer BM85 stays silent if it is subscribed to any sooner
+BEURER = re.compile(r"Beurer|B[MC]\W?\d\d|ELITE", re.IGNORECASE)
 QUIET_S = 5  # there is no end marker: a cuff hangs up or goes quiet
 LONGEST_VISIT_S = 300
 
@@ -39,7 +41,8 @@ async def transfer(link: Link, on_reading: Callable[[Pressure], None], wall_cloc
 
     clock = Clock(link, wall_clock)
     async with asyncio.timeout(LONGEST_VISIT_S):
-        await asyncio.sleep(SETTLE_S)
+        if not link.name or BEURER.search(link.name):
+            await asyncio.sleep(SETTLE_S)
         await link.subscribe(MEASUREMENT, received)  # first, since a bonded cuff may not wait
         await clock.set(greets=advertised_code(link.name) is not None)
         answering = asyncio.create_task(clock.answer_late_greeting())

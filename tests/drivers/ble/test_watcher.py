@@ -89,6 +89,15 @@ def test_the_measurement_is_subscribed_to_before_anything_is_read(radio, pair, m
     assert steps == [MEASUREMENT, CURRENT_TIME, uuid16(0x2A19)]
 
 
+def test_only_a_beurer_is_kept_waiting_for_the_subscription(radio, pair, stored, monkeypatch):
+    cuff = pair(SendOnceCuff())
+    monkeypatch.setattr(cuff_driver, "SETTLE_S", 3600)
+    cuff.measure(120, 80)
+    radio.start()
+    assert stored(1)
+    assert all(map(cuff_driver.BEURER.search, ["Beurer BM85", "BM85", "BM 48", "ELITE900"]))
+
+
 def test_aborted_connections_are_no_hang_up_and_nothing_scans_meanwhile(bluez, radio, pair):
     strap = pair(Strap(interval_s=0.02))
     bluez.aborted_connections = 3
