@@ -98,7 +98,10 @@ async def unpair(store: Store, radio: Radio, address: str) -> str | None:
 async def _find(radio: Radio, address: str) -> tuple[BLEDevice, AdvertisementData]:
     if found := await discovery.find(radio, address, SEARCH_S):
         return found
-    raise Failure(f"{address} was not heard in {SEARCH_S} s. Put a strap on, or a cuff in pairing mode.")
+    raise Failure(
+        f"{address} was not heard in {SEARCH_S} s. Put a strap on, or a cuff in pairing mode. "
+        "Wake a cuff that is already paired only once `pair` is looking, or the daemon takes it first."
+    )
 
 
 def _model(request: Request, name: str) -> Model | None:

@@ -32,7 +32,8 @@ KEY = bytes.fromhex("deadbeaf12341234deadbeaf12341234")
 PROGRAM_TRIES, PROGRAM_PAUSE_S = 10, 1.0
 PATIENCE_S = (1.0, 1.5, 2.0, 3.0, 5.0, 5.0)  # for each try; a reply takes up to 0.4 s
 STRAGGLERS_S = 0.2
-PAIR_AGAIN = "hold its Bluetooth button until P blinks, and run `cardiod pair`"
+# In this order, or the daemon gets there first, with the key that is refused.
+PAIR_AGAIN = "start `cardiod pair`, and then hold its Bluetooth button until P blinks"
 
 
 class Refused(DeviceError):

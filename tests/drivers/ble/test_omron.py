@@ -189,7 +189,7 @@ def test_a_displaced_key_is_named_and_pairing_again_cures_it(cli, bluez, radio, 
     cuff.key = b"a phone app's ke"
     cuff.measure(120, 80)
     radio.start()
-    assert "until P blinks" in wait_until(lambda: radio.problem(cuff.address))
+    assert re.search("cardiod pair.*then.*until P blinks", wait_until(lambda: radio.problem(cuff.address)))
     radio.stop()
     assert "did not take a key" in cli("pair", cuff.address, status=1).stderr
     cuff.pairing_mode = True
