@@ -8,8 +8,9 @@ from contextlib import suppress
 from functools import partial
 
 from agent import clock, systemd
+from agent.errors import Failure
 from agent.instance import sole_daemon
-from agent.intake import cuff, upkeep
+from agent.intake import cuff, unsaved, upkeep
 from agent.intake.cuff_visit import visit_cuff
 from agent.intake.inbox import Inbox
 from agent.intake.pairing_lock import being_paired
@@ -19,10 +20,13 @@ from agent.mqtt.publisher import Publisher
 from agent.nightly import NightlyBackup
 from agent.refresher import Refresher
 from agent.settings import Settings
-from agent.store import cache, devices, people, problems, series
+from agent.storage import can_take_readings, watch_storage
+from agent.store import cache, damage, devices, people, problems
 from agent.store.database import Store
 from agent.store.people import Person
 from agent.store.writer import Writer
+from agent.supervisor import supervise
+from agent.timekeeper import follow_clock
 from agent.times import HOUR
 from agent.web.site import Site, log_address
 from drivers.ble.radio import Link, Radio
@@ -47,27 +51,41 @@ class Daemon:
         self.store, self.write = store, write
         self.problems: dict[str, str] = {}
         self.paired_at: dict[str, float | None] = {}
+        self.cuffs: set[str] = set()
         self.publisher = Publisher(settings, store, write, self.report)
         self.refresher = Refresher(settings, store, self.report)
         self.backup = NightlyBackup(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
         self.site = Site(settings, write, self.report, announce)
-        self.watcher = Watcher(radio, self.visit, self.report, partial(being_paired, store.folder))
+        self.watcher = Watcher(radio, self.visit, self.report, self.must_wait)
 
     async def run(self, written: asyncio.Event) -> None:
         cache.keep_small(self.store)
         self.write(cache.keep_small)
-        await self.write(problems.clear)
+        # Queued, not awaited: on a full disk the broker should still hear what is already stored.
+        self.write(problems.clear)
+        self.write(unsaved.recover)
         for device in devices.paired(self.store):
             if device.kind == "cuff" and not being_paired(self.store.folder, device.address):
-                await self.write(cuff.end_transfer, device.address, complete=False)
+                self.write(cuff.end_transfer, device.address, complete=False)
+        parts: dict[str, Callable[[], Coroutine[object, object, None]]] = {
+            "watch on the disk": partial(watch_storage, self.store, self.write, self.report),
+            "watch on the database": partial(self.follow_store, written),
+            "watch on the clock": partial(
+                follow_clock, self.store, self.write, self.report, self.refresher.changed.set
+            ),
+            "watch on the devices": self.look_after_devices,
+            "publisher": self.publisher.run,
+            "refresher": self.refresher.run,
+            "inbox": self.inbox.run,
+            "radio": self.watcher.run,
+            "nightly backup": self.backup.run,
+            "page": self.site.run,
+        }
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self.follow_store(written))
-            tasks.create_task(self.await_clock())
-            tasks.create_task(self.look_after_devices())
             tasks.create_task(systemd.keep_informed())
-            for part in (self.publisher, self.refresher, self.inbox, self.watcher, self.backup, self.site):
-                tasks.create_task(part.run())
+            for name, run in parts.items():
+                tasks.create_task(supervise(name, run, self.report))
 
     def report(self, part: str, text: str | None) -> None:
         """Log a problem when it comes and when it goes, and keep it for `status`."""
@@ -94,6 +112,7 @@ class Daemon:
 
     def follow_devices(self) -> None:
         owned = [each for each in devices.paired(self.store) if each.person_id or each.kind == "cuff"]
+        self.cuffs = {each.address for each in owned if each.kind == "cuff"}
         self.watcher.watch({each.address: WATCH_FIRST_S if each.with_watch else 0 for each in owned})
         for device in owned:
             if self.paired_at.get(device.address) != device.paired_at:
@@ -108,13 +127,9 @@ class Daemon:
                 await self.write(upkeep.note_silences)
             await asyncio.sleep(HOUR)
 
-    async def await_clock(self) -> None:
-        while not clock.synchronised():
-            self.report("clock", "The clock is not synchronised yet. Heart rate is dated once it is.")
-            await asyncio.sleep(5)
-        self.report("clock", None)
-        if clock.BOOT_ID.exists():
-            await self.write(series.correct_clock, clock.this_boot())
+    def must_wait(self, address: str) -> bool:
+        waits_for_disk = address in self.cuffs and not can_take_readings(self.store.folder, self.write)
+        return waits_for_disk or being_paired(self.store.folder, address)
 
     async def visit(self, address: str, link: Link) -> bool:
         if not (device := devices.find(self.store, address)):
@@ -133,7 +148,12 @@ async def serve(settings: Settings, radio: Radio, announce: Callable[[str], None
     folder, written = settings.data.path, asyncio.Event()
     with Store(folder) as store, sole_daemon(folder), Writer(folder, written.set) as write:
         log.info("Keeping data in %s", folder)
-        await Daemon(settings, radio, store, write, announce).run(written)
+        try:
+            await Daemon(settings, radio, store, write, announce).run(written)
+        except ExceptionGroup as errors:
+            if found := damage.damage_in(errors):
+                raise Failure(damage.explain(found)) from None
+            raise
 
 
 def run_until_signal(main: Coroutine[object, object, None]) -> None:

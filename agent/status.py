@@ -5,6 +5,7 @@ from datetime import datetime
 
 import msgspec
 
+from agent import disk
 from agent.instance import daemon_is_running
 from agent.settings import Settings
 from agent.store import device_use, devices, outbox, page, people, pressure, problems
@@ -64,6 +65,8 @@ class Status(msgspec.Struct, frozen=True):
 def status(store: Store, settings: Settings) -> Status:
     running, everyone = daemon_is_running(store.folder), people.everyone(store)
     found = problems.current(store) if running else {}
+    if short := disk.shortage(store.folder):  # on a full disk the daemon cannot store that it is
+        found["disk"] = short
     if unassigned := len(pressure.readings(store, None)):
         found["unassigned"] = (
             f"{unassigned} reading(s) have no owner. See them with `cardiod bp list --unassigned`; "

@@ -1,31 +1,22 @@
 """Watches the disk and the database, for as long as the daemon writes to them."""
 
 import asyncio
-import shutil
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from agent import clock
+from agent import clock, disk
 from agent.store import notices, people
 from agent.store.database import Store
 from agent.store.notices import Notice
 from agent.store.writer import Writer
 
 LOOK_S = 5
-LOW_BYTES, FULL_BYTES = 50 << 20, 256 << 10
-
-
-def shortage(folder: Path) -> str | None:
-    free = shutil.disk_usage(folder).free
-    if free < FULL_BYTES:
-        return f"The disk that holds {folder} is full. Cuffs keep their readings until there is room."
-    return f"The disk that holds {folder} is nearly full. Make room on it." if free < LOW_BYTES else None
 
 
 def can_take_readings(folder: Path, write: Writer) -> bool:
     """A cuff that sends each reading only once is the safest place for it until then."""
-    return not write.obstacle and not write.damage and shutil.disk_usage(folder).free >= FULL_BYTES
+    return not (write.obstacle or write.damage or disk.is_full(folder))
 
 
 async def watch_storage(store: Store, write: Writer, report: Callable[[str, str | None], None]) -> None:
@@ -33,7 +24,7 @@ async def watch_storage(store: Store, write: Writer, report: Callable[[str, str 
     told = False
     while not write.damage:
         report("database", write.obstacle and f"{write.obstacle} New data waits in memory and in the cuffs.")
-        report("disk", short := shortage(store.folder))
+        report("disk", short := disk.shortage(store.folder))
         if short and not told and clock.synchronised():
             write(_tell_everyone)
         told = bool(short) and clock.synchronised()

@@ -35,12 +35,12 @@ class Refresh(Job, frozen=True):
 
 class Import(Job, frozen=True):
     deadline_s: ClassVar[int] = 6 * HOUR
-    paths: list[str]
+    paths: list[bytes]  # a file's name need not be Unicode
 
     def do(self, store: Store, settings: Settings, person: Person) -> object:
         from agent.intake.files import Importer
 
-        return Importer(store, person).run(map(Path, self.paths))
+        return Importer(store, person).run(Path(os.fsdecode(path)) for path in self.paths)
 
 
 class Report(Job, frozen=True):
@@ -83,14 +83,16 @@ async def run(settings: Settings, job: AnyJob) -> bytes:
     except OSError as error:
         raise Failure(f"The worker could not start: {error}.") from None
     try:
-        order = msgspec.json.encode((settings, job))
-        output, errors = await asyncio.wait_for(child.communicate(order), job.deadline_s)
+        async with asyncio.timeout(job.deadline_s):
+            output, errors = await child.communicate(msgspec.json.encode((settings, job)))
     except TimeoutError:
         raise Failure(f"The worker did not finish in {job.deadline_s // MINUTE} minutes.") from None
     finally:
         with suppress(ProcessLookupError):
             child.kill()
         await child.wait()
+    if child.returncode == -signal.SIGKILL:
+        raise Failure("The worker was killed, perhaps for lack of memory.")
     if child.returncode:
         last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise Failure(f"The worker failed ({last_line or f'status {child.returncode}'}).")

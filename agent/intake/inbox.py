@@ -173,7 +173,7 @@ class Inbox:
         person = people.find(self._store, name) if name else everyone[0] if len(everyone) == 1 else None
         if person is None:
             raise Failure(f"inbox/{dropped[0].parts[0]} has no owner: move it into inbox/<person>/.")
-        job = worker.Import(person.id, [str(self.folder / path) for path in dropped])
+        job = worker.Import(person.id, [bytes(self.folder / path) for path in dropped])
         try:
             summary = msgspec.json.decode(await worker.run(self._settings, job), type=Summary)
         except Failure as error:
