@@ -9,13 +9,15 @@ from typing import Any
 import click
 
 from agent.cli.common import commands
-from agent.errors import Failure
+from agent.errors import Failure, WrongCall
 
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except WrongCall as error:
+            raise click.UsageError(str(error)) from None
         except Failure as error:
             raise click.ClickException(str(error)) from None
         except sqlite3.DatabaseError as error:

@@ -40,7 +40,7 @@ def claim(serial: int | None, person: str | None) -> None:
     with opened_for(person) as (store, owner):
         ownerless = [watch.serial for watch in watches.known(store) if watch.person_id is None]
         if serial is None and len(ownerless) != 1:
-            raise Failure(
+            raise click.UsageError(
                 "Give its serial number. Once it has been plugged in, `cardiod garmin list` shows it."
             )
         garmin.claim(store, str(serial or ownerless[0]), owner)

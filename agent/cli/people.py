@@ -94,6 +94,8 @@ def set_details(who: str | None, **details: Any) -> None:
     if not (changes := _given(details)):
         raise click.UsageError("Give at least one detail to change.")
     with opened() as (store, _):
+        if who is None and len(everyone := people.everyone(store)) > 1:
+            raise click.UsageError(f"Give the NAME of one of: {', '.join(each.name for each in everyone)}.")
         people.update(store, people.choose(store, who), **changes)
 
 

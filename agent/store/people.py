@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 import tzlocal
 
-from agent.errors import Failure
+from agent.errors import Failure, WrongCall
 from agent.store.database import Store
 
 UNASSIGNED = "unassigned"
@@ -66,7 +66,7 @@ def choose(store: Store, name: str | None) -> Person:
     names = ", ".join(person.name for person in people)
     if name is None:
         if len(people) > 1:
-            raise Failure(f"Say whom you mean with --person: {names}.")
+            raise WrongCall(f"Say whom you mean with --person: {names}.")
         return people[0]
     if person := find(store, name):
         return person

@@ -20,7 +20,8 @@ def test_names_become_distinct_safe_slugs_that_never_change(cli):
 def test_with_several_people_a_command_needs_a_name(cli):
     cli("person", "add", "Anna")
     cli("person", "add", "Ben")
-    assert "Anna, Ben" in cli("export", "steps", status=1).stderr
+    assert "Anna, Ben" in cli("export", "steps", status=2).stderr
+    assert "NAME of one of: Anna, Ben" in cli("person", "set", "--sex", "male", status=2).stderr
     assert "nobody called" in cli("export", "steps", "--person", "Ana", status=1).stderr
     assert "already someone" in cli("person", "add", "anna", status=1).stderr
 
