@@ -120,7 +120,7 @@ def _broker(settings: Settings) -> Verdicts:
             async with connect(broker, settings.mqtt, f"cardiod-doctor-{secrets.token_hex(4)}"):
                 return None
         except OSError as error:
-            return str(error)
+            return error.strerror or str(error)
 
     answers = {broker: asyncio.run(trouble(broker)) for broker in brokers(settings.mqtt)}
     for broker, fault in answers.items():

@@ -27,10 +27,14 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            from agent.store.damage import READ_ONLY
+            raise click.ClickException(_in_words(error)) from None
 
-            remedy = f". {READ_ONLY}" if error.errno == errno.EROFS else ""
-            raise click.ClickException(f"{error}{remedy}") from None
+
+def _in_words(error: OSError) -> str:
+    from agent.store.damage import READ_ONLY
+
+    cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+    return f"{cause}. {READ_ONLY}" if error.errno == errno.EROFS else f"{cause}."
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
