@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from agent.store.pressure import Reading
 
 
+HIGHEST_PULSE = 250
+
+
 def describe(reading: "Reading") -> str:
     when = (
         f"{reading.time:%Y-%m-%d %H:%M}"
@@ -35,9 +38,14 @@ def describe(reading: "Reading") -> str:
         flag for flag in ("irregular", "movement", "loose_cuff", "bad_position") if getattr(reading, flag)
     ]
     pulse = [f"pulse {reading.pulse:.0f}"] if reading.pulse else []
-    return "  ".join([when, f"{reading.systolic:.0f}/{reading.diastolic:.0f}", *pulse, *flags]).replace(
-        "_", " "
-    )
+    line = "  ".join([when, f"{reading.systolic:.0f}/{reading.diastolic:.0f}", *pulse, *flags])
+    return line.replace("_", " ")
+
+
+def _whole_number(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 3 and 20 <= int(text) <= 300):
+        raise click.UsageError(f"{text!r} is not a whole number from 20 to 300.")
+    return int(text)
 
 
 @commands.group()
@@ -47,19 +55,21 @@ def bp() -> None:
 
 @bp.command()
 @click.argument("values", nargs=-1, required=True, metavar="SYSTOLIC DIASTOLIC [PULSE]")
-@click.option("--pulse", type=click.IntRange(20, 250))
+@click.option("--pulse", type=click.IntRange(20, HIGHEST_PULSE), help="In beats a minute.")
 @click.option("--at", type=Time(), help="When it was measured; now by default.")
 @person_option
 def add(values: tuple[str, ...], pulse: int | None, at: datetime | None, person: str | None) -> None:
     """Type a reading in, as `128 82 64` or `128/82`."""
     from agent.intake import typed
 
-    numbers = [click.IntRange(20, 300)(text) for text in " ".join(values).replace("/", " ").split()]
+    numbers = [_whole_number(text) for text in " ".join(values).replace("/", " ").split()]
     if len(numbers) not in ((2,) if pulse else (2, 3)):
         raise click.UsageError("Give the systolic and the diastolic pressure, and the pulse if you have it.")
     systolic, diastolic, *third = numbers
+    if third and (pulse := third[0]) > HIGHEST_PULSE:
+        raise click.UsageError(f"{pulse} is no plausible pulse.")
     with opened_for(person) as (store, owner):
-        reading, alert = typed.add(store, owner, at, systolic, diastolic, third[0] if third else pulse)
+        reading, alert = typed.add(store, owner, at, systolic, diastolic, pulse)
     click.echo(f"{reading.id}  {describe(reading)}")
     if alert:
         click.echo(alert)

@@ -27,7 +27,8 @@ def test_a_reading_is_typed_listed_assigned_and_deleted(cli):
         (["80", "120"], 1, "systolic comes first"),
         (["120"], 2, "diastolic"),
         (["120/80", "--at", "2150-01-01"], 1, "future"),
-        (["120/eighty"], 2, "eighty"),
+        (["120/eighty"], 2, "'eighty' is not a whole number"),
+        (["120/80", "280"], 2, "no plausible pulse"),
     ],
 )
 def test_a_wrong_reading_is_refused(cli, arguments, status, cause):
