@@ -1,6 +1,6 @@
 """`cardiod person`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any
 
@@ -8,6 +8,19 @@ import click
 
 from agent.cli.common import commands, json_option, opened, show, warn
 from agent.errors import Failure
+
+NOBODY = "Nobody yet. Start with `cardiod person add NAME`."
+FACTS = {
+    "slug": "topics under {slug}/",
+    "timezone": "{timezone}",
+    "born": "born {born}",
+    "sex": "{sex}",
+    "height_cm": "{height_cm:g} cm",
+    "weight_kg": "{weight_kg:g} kg",
+    "pregnant": "pregnant",
+    "beta_blockers": "on beta-blockers",
+    "target_systolic": "target {target_systolic:g}/{target_diastolic:g}",
+}
 
 
 def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
@@ -112,16 +125,12 @@ def list_people(as_json: bool) -> None:
     internal = ("id", "revision", "due_revision")
     listed = [{key: value for key, value in each.items() if key not in internal} for each in everyone]
 
-    def lines(_: object) -> Iterator[str]:
-        for each in listed:
-            facts = (
-                key if value is True else f"{key} {value}"
-                for key, value in each.items()
-                if value and key != "name"
-            )
-            yield f"{each['name']}: {', '.join(facts)}"
+    show({"people": listed}, as_json, lambda _: [_describe(each) for each in listed] or [NOBODY])
 
-    show({"people": listed}, as_json, lines)
+
+def _describe(details: dict[str, Any]) -> str:
+    facts = [wording.format_map(details) for key, wording in FACTS.items() if details[key]]
+    return f"{details['name']}: {', '.join(facts)}"
 
 
 @person.command()

@@ -44,3 +44,10 @@ def test_removing_a_person_leaves_no_trace_in_the_data_folder(tmp_path, cli):
     assert b"Anna" in stored
     assert b"private remark" not in stored
     assert b"Bartholomew" not in stored
+
+
+def test_the_list_is_in_words(cli):
+    assert "Nobody yet" in cli("person", "list").stdout
+    cli("person", "add", "Anna", "--height", 170, "--beta-blockers", "--target", "130/80")
+    listed = "Anna: topics under anna/, Europe/Berlin, 170 cm, on beta-blockers, target 130/80\n"
+    assert cli("person", "list").stdout == listed
