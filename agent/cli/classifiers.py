@@ -38,7 +38,9 @@ SIGNALS = [
 ]
 PHASES = ["rest", "warmup", "exercise", "recovery"]
 
-seed_option = click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="For random draws."
+)
 
 
 @contextmanager
@@ -58,7 +60,7 @@ def explained() -> Iterator[None]:
 @seed_option
 @json_option
 def series(train: Path, test: Path, model: str, seed: int, as_json: bool) -> None:
-    """Train on one file of labelled series and classify another. A row is a label, then the values."""
+    """Train on one file of series and classify another. A row is a label, then the values."""
     from agent.study.series import classify_series
 
     result = classify_series(train, test, model, seed)
@@ -79,10 +81,16 @@ def series(train: Path, test: Path, model: str, seed: int, as_json: bool) -> Non
 @click.option(
     "--phase", "phases", type=click.Choice(PHASES), multiple=True, help="Instead of the model's own."
 )
-@click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
-@click.option("--repeats", type=click.IntRange(1, 1000), default=10, show_default=True)
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True, help="Of each repeat.")
+@click.option("--repeats", type=click.IntRange(1, 1000), default=10, show_default=True, help="Of all folds.")
 @click.option("--leave-one-out", is_flag=True, help="Instead of repeated folds.")
-@click.option("--permutations", type=click.IntRange(0, 99_999), default=99, show_default=True)
+@click.option(
+    "--permutations",
+    type=click.IntRange(0, 99_999),
+    default=99,
+    show_default=True,
+    help="Shuffles of the labels, for the test against chance.",
+)
 @click.option("--save", type=FILE, help="Train on the whole cohort, and write the classifier as ONNX.")
 @seed_option
 @json_option
@@ -97,7 +105,7 @@ def cohort(
     as_json: bool,
     **plan: Any,
 ) -> None:
-    """Cross-validate classifiers on a labelled cohort of exercise tests."""
+    """Cross-validate classifiers on labelled exercise tests."""
     from dataclasses import replace
 
     from agent.study.cohort import read_cohort
@@ -140,7 +148,13 @@ def cohort(
 @study.command()
 @click.argument("subjects", type=FILE)
 @click.argument("breaths", type=FILE, required=False)
-@click.option("--normal", type=click.Choice(["friend", "hansen"]), default="friend", show_default=True)
+@click.option(
+    "--normal",
+    type=click.Choice(["friend", "hansen"]),
+    default="friend",
+    show_default=True,
+    help="Whose normal values.",
+)
 @click.option("--peak-verdict", metavar="COLUMN", help="Your own verdicts on peak VO2: low or normal.")
 @click.option("--threshold-verdict", metavar="COLUMN", help="Your own verdicts on VO2 at the threshold.")
 @json_option
@@ -152,7 +166,7 @@ def flowchart(
     threshold_verdict: str | None,
     as_json: bool,
 ) -> None:
-    """Follow the textbook flowchart for each subject of a cohort, and score it."""
+    """Score the textbook flowchart on a cohort."""
     from agent.study.cohort import read_cohort
     from agent.study.rules import follow_flowchart
 
@@ -167,7 +181,7 @@ def flowchart(
 @click.argument("subjects", type=FILE)
 @json_option
 def responders(subjects: Path, as_json: bool) -> None:
-    """Label who responded to training by their fall in pressure, and score the clinical guess."""
+    """Label who responded to training. It goes by their fall in pressure, and scores the clinical guess."""
     from agent.study.files import read_file
     from agent.study.rules import find_responders
     from drivers.cpet.cohort import read_subjects

@@ -26,7 +26,7 @@ def evaluate() -> None:
 
 @commands.group()
 def study() -> None:
-    """Research tools: the papers' comparisons and classifiers on your own cohort."""
+    """Research: compare groups and train classifiers on a cohort."""
 
 
 class Time(click.ParamType[datetime]):

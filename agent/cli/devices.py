@@ -31,7 +31,9 @@ address_argument = click.argument("address", callback=bluetooth_address)
 
 
 @commands.command()
-@click.option("--seconds", type=click.FloatRange(0, 600), default=8, show_default=True)
+@click.option(
+    "--seconds", type=click.FloatRange(0, 600), default=8, show_default=True, help="How long to listen."
+)
 @click.option("--all", "everything", is_flag=True, help="Also devices that do not say what they are.")
 @json_option
 def scan(seconds: float, everything: bool, as_json: bool) -> None:

@@ -115,13 +115,16 @@ def import_files(
 
 
 @commands.command()
-@click.argument("kind", type=click.Choice(KINDS))
+@click.argument("kind", type=click.Choice(KINDS), metavar="KIND")
 @click.option(
     "--format", "form", type=click.Choice(["csv", "json", "fhir"]), default="csv", show_default=True
 )
 @person_option
 def export(kind: str, form: str, person: str | None) -> None:
-    """Write one kind of data to standard output, oldest first."""
+    """Write one kind of data to standard output, oldest first.
+
+    KIND is blood-pressure, heart-rate, rr, steps, sleep or pauses.
+    """
     from agent.export import TABLES, write_csv, write_json
 
     if form == "fhir":

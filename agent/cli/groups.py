@@ -66,7 +66,7 @@ def groups(
     plots: Path | None,
     as_json: bool,
 ) -> None:
-    """Compare a measure between two groups of a table, the Bayesian way."""
+    """Compare two groups of a table, the Bayesian way."""
     from agent.analysis import group_study
     from drivers.exports.samples import read_samples
     from drivers.readings import Unreadable

@@ -34,7 +34,7 @@ def load(file: Path) -> "Classifier":
 @click.option("--weight", type=click.FloatRange(10, 400), help="In kg, if the file does not give it.")
 @json_option
 def classify(model: Path, file: Path, weight: float | None, as_json: bool) -> None:
-    """Score one test, or a strap's heart rate, with a saved classifier. Nothing is stored."""
+    """Score one file with a saved classifier. FILE is a test or a strap's heart rate, and is not stored."""
     from agent.analysis.research import RESEARCH_ONLY, classify, with_weight
     from agent.study.files import read_file
     from drivers.cpet.cohort import read_test_or_heart_rate
@@ -53,7 +53,7 @@ def classify(model: Path, file: Path, weight: float | None, as_json: bool) -> No
 @click.argument("model", type=FILE)
 @click.option("--name", help="The last part of its topic. The file's name by default.")
 def install(model: Path, name: str | None) -> None:
-    """Have this agent score everyone's exercise tests, and publish under <person>/research/NAME."""
+    """Have this agent score everyone's exercise tests. It publishes under <person>/research/NAME."""
     import msgspec
 
     from agent.store import classifiers

@@ -28,7 +28,7 @@ def run(verbose: bool) -> None:
 @commands.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show the daemon, the people, the devices, and what needs attention."""
+    """Show the daemon, people, devices and what needs attention."""
     from agent.status import status
 
     with opened() as (store, settings):

@@ -58,8 +58,12 @@ def details_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--height", "height_cm", type=click.FloatRange(50, 260), metavar="CM"),
         click.option("--weight", "weight_kg", type=click.FloatRange(10, 400), metavar="KG"),
         click.option("--timezone", metavar="ZONE", callback=_zone, help="The system's by default."),
-        click.option("--pregnant/--not-pregnant", default=None),
-        click.option("--beta-blockers/--no-beta-blockers", default=None),
+        click.option(
+            "--pregnant/--not-pregnant", default=None, help="Alerts from 140/90; no category or advice."
+        ),
+        click.option(
+            "--beta-blockers/--no-beta-blockers", default=None, help="They lower maximum heart rate."
+        ),
         click.option(
             "--target",
             metavar="130/80|none",

@@ -36,7 +36,10 @@ RANKS_SHOWN = 10
 @person_option
 @json_option
 def forecast(model: str | None, at: datetime | None, person: str | None, as_json: bool) -> None:
-    """Forecast blood pressure for the next two days."""
+    """Forecast blood pressure for the next two days.
+
+    It forecasts a sitting: the mean of readings taken at most 15 minutes apart.
+    """
     from agent.analysis.forecast import forecast
 
     with snapshot_of(person, at) as snapshot:
@@ -78,7 +81,7 @@ def advice_lines(result: "Advice") -> Iterator[str]:
 @person_option
 @json_option
 def explain(at: datetime | None, person: str | None, as_json: bool) -> None:
-    """Rank what RFSV's forest leans on, by Shapley value. Exploratory."""
+    """Explore what the rfsv model leans on. It ranks by Shapley value; `advice` is what to act on."""
     from agent.analysis.explanation import explain
 
     with snapshot_of(person, at) as snapshot:
@@ -109,7 +112,7 @@ def _explanation_lines(result: "Explanation") -> Iterator[str]:
 @person_option
 @json_option
 def evaluate_forecast(models: tuple[str, ...], horizon: int, person: str | None, as_json: bool) -> None:
-    """Forecast each sitting from the 31st on from earlier data, and score the models."""
+    """Score the pressure models. They forecast each sitting from the 31st on from earlier data."""
     from agent.analysis.forecast_scores import evaluate
 
     if not (models or as_json):

@@ -50,7 +50,7 @@ def _whole_number(text: str) -> int:
 
 @commands.group()
 def bp() -> None:
-    """Type in, list, average, delete and assign blood-pressure readings."""
+    """Type in, list, average and correct blood-pressure readings."""
 
 
 @bp.command()
@@ -97,7 +97,7 @@ def list_readings(unassigned: bool, person: str | None, as_json: bool) -> None:
 @person_option
 @json_option
 def average(at: datetime | None, person: str | None, as_json: bool) -> None:
-    """Show the last 7 days' averages, and the range in which they fall."""
+    """Show the last 7 days' averages and their category."""
     from agent.analysis.home_pressure import home_pressure
 
     with snapshot_of(person, at) as snapshot:

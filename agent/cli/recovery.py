@@ -23,7 +23,7 @@ MODELS = ("default", "temperature")
 @person_option
 @json_option
 def recovery(at: datetime | None, person: str | None, as_json: bool) -> None:
-    """Show how heart rate recovers after effort, and today's readiness."""
+    """Show recovery after effort, and today's readiness."""
     from agent.analysis.recovery import recovery
 
     with snapshot_of(person, at) as snapshot:
@@ -55,7 +55,7 @@ def recovery_lines(result: "Recovery") -> Iterator[str]:
 @person_option
 @json_option
 def evaluate_recovery(names: tuple[str, ...], person: str | None, as_json: bool) -> None:
-    """Score the recovery curves on the later half of a person's workouts."""
+    """Score the recovery curves. They predict the later half of a person's workouts."""
     from agent.analysis.recovery_scores import recovery_scores
 
     with snapshot_of(person) as snapshot:
@@ -77,7 +77,7 @@ def score_lines(result: "RecoveryScores") -> Iterator[str]:
 @person_option
 @json_option
 def max_hr(at: datetime | None, person: str | None, as_json: bool) -> None:
-    """Estimate maximum heart rate from age and observed peaks, and show the zones."""
+    """Estimate maximum heart rate and training zones. It goes by age and observed peaks."""
     from agent.analysis.max_hr import max_hr
 
     with snapshot_of(person, at) as snapshot:
@@ -103,7 +103,7 @@ def max_hr_lines(result: "MaxHr") -> Iterator[str]:
 @click.argument("file", type=click.Path(path_type=Path))
 @json_option
 def hrv(file: Path, as_json: bool) -> None:
-    """Measure the heart-rate variability of RR text, a .hrm file or a FIT file. Nothing is stored."""
+    """Measure a recording's heart-rate variability. FILE is RR text, .hrm or FIT, and is not stored."""
     from agent.analysis.hrv import hrv_of_file
 
     show(hrv_of_file(file), as_json, hrv_lines)

@@ -25,7 +25,7 @@ def report(
     notes: bool,
     person: str | None,
 ) -> None:
-    """Write a report for a doctor: one HTML file that prints on two or three pages."""
+    """Write a report for a doctor. It is one HTML file that prints on two or three pages."""
     from agent import privacy
     from agent.store import people, pressure
     from agent.web.period import REPORT_DAYS, Period

@@ -4,18 +4,20 @@ from pathlib import Path
 
 import click
 
-from agent.cli.common import commands, json_option, log_to_stderr, printable, warn
+from agent.cli.common import commands, log_to_stderr, printable, warn
 
-seed_option = click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=1, show_default=True, help="Picks the person."
+)
 
 
 @commands.command()
 @click.option(
     "--seconds", type=click.FloatRange(0), default=30, show_default=True, help="0 runs until Ctrl-C."
 )
-@json_option
+@click.option("--json", "as_json", is_flag=True, help="Print each message as a line of JSON.")
 def demo(seconds: float, as_json: bool) -> None:
-    """Run the whole product on simulated devices, serve its page, and show what a subscriber receives."""
+    """Try cardiod on simulated devices. It serves its page, and shows what a subscriber receives."""
     import msgspec
 
     from agent.daemon import run_until_signal
@@ -46,13 +48,13 @@ def simulate() -> None:
 
 @simulate.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--days", type=click.IntRange(1, 3660), default=90, show_default=True)
+@click.option("--days", type=click.IntRange(1, 3660), default=90, show_default=True, help="Of history.")
 @click.option(
     "--effect", type=click.FloatRange(0, 20), default=0, help="mmHg less for each SD of daily steps."
 )
 @seed_option
 def files(folder: Path, days: int, effect: float, seed: int) -> None:
-    """Write a made-up person's FIT files and pressure log, ending now."""
+    """Write a made-up person's FIT files and pressure log. They end now."""
     import time
 
     from simulators.person import VirtualPerson
@@ -65,7 +67,7 @@ def files(folder: Path, days: int, effect: float, seed: int) -> None:
 @simulate.command()
 @click.option("--broker", required=True, metavar="URL", help="Your broker. The other MQTT settings apply.")
 def agent(broker: str) -> None:
-    """Run the demo's daemon against your own broker, as the node `demo`, until Ctrl-C."""
+    """Run the demo's daemon against your own broker. It is the node `demo`, until Ctrl-C."""
     import msgspec
 
     from agent.daemon import run_until_signal
@@ -79,7 +81,7 @@ def agent(broker: str) -> None:
 @simulate.command()
 @seed_option
 def bluez(seed: int) -> None:
-    """Offer a strap and a cuff through a simulated BlueZ on a private D-Bus, until Ctrl-C."""
+    """Offer a strap and a cuff through a simulated BlueZ. It is on a private D-Bus, until Ctrl-C."""
     from agent.daemon import run_until_signal
     from simulators.household import serve_on_dbus
 
