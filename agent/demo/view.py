@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from agent.analysis.advice import Advice
+from agent.analysis.exercise_test import ExerciseTestResult
 from agent.analysis.forecast import Forecast
 from agent.analysis.home_pressure import HomePressure
 from agent.analysis.recovery import Recovery
@@ -43,5 +44,6 @@ def _lines(kind: str, payload: bytes) -> Iterable[str]:
             device = decode(payload)
             return [device["name"] + (f", battery {device['battery']}%" if device["battery"] else "")]
         case "exercise_test":
-            return []  # the made-up person has had none
+            test = decode(payload, type=ExerciseTestResult)
+            return [f"Peak VO2 {test.peak_vo2_ml_min:.0f} mL/min on {test.time:%Y-%m-%d}"]
     return [payload.decode()]
