@@ -66,7 +66,7 @@ def latest_test(snapshot: Snapshot) -> StoredTest | None:
 def exercise_test(snapshot: Snapshot) -> ExerciseTestResult:
     if not (latest := latest_test(snapshot)):
         return ExerciseTestResult(
-            status="not_enough_data", needs="An imported exercise test from a laboratory."
+            status="not_enough_data", needs="an imported exercise test from a laboratory."
         )
     return interpret(
         latest.test, subject_of(latest.test, snapshot.person, snapshot.local(latest.time).date())

@@ -79,7 +79,7 @@ def evaluate(
     found = {name: each for name, each in found.items() if known[name][FIRST_SCORED:].any()}
     rows = FIRST_SCORED + np.flatnonzero(np.all([known[name][FIRST_SCORED:] for name in found], axis=0))
     if not (found and len(rows)):
-        needs = "Sittings closer together: none of these could be forecast."
+        needs = "sittings closer together: none of these could be forecast."
         return Evaluation(status="not_enough_data", needs=needs, horizon_hours=hours_ahead, sittings=listed)
 
     measured, columns = sittings.pressures[rows].T, list(enumerate(PRESSURES))

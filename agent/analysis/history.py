@@ -18,7 +18,7 @@ from models.pressure.features import BY_NIGHT, LOOK_BACK_S, Feature, Features, L
 from models.pressure.sittings import Sittings, merge
 
 STALE_DAYS = 60
-STALE = f"A new reading: the last one is more than {STALE_DAYS} days old."
+STALE = f"a new reading: the last one is more than {STALE_DAYS} days old."
 WINDOW_STEP_S = 60 * DAY
 BLOCK_S = 45 * DAY  # of minutes in memory at once
 

@@ -35,7 +35,7 @@ def home_pressure(snapshot: Snapshot) -> HomePressure:
     latest, outside = pressure.latest(store, person.id, at), safety.outside_guidelines(snapshot)
     if not (week.overall and week.overall.suffices):
         period = "of the last 7 days" if start == at - WEEK_S else "days since the change of treatment"
-        there = f"{week.overall.readings} on {week.overall.days}" if week.overall else "none"
+        there = f"{week.overall.readings} on {week.overall.days} day(s)" if week.overall else "none"
         needs = (
             f"{FEWEST_READINGS} readings on at least {FEWEST_DAYS} {period}; there are {there}. "
             "Take two each morning and two each evening."

@@ -55,7 +55,7 @@ def research(installed: classifiers.Installed, snapshot: Snapshot) -> Research:
         scored.append(classify(classifier, breaths, each.id, each.test.start))
     if not scored:
         return Research(
-            status="not_enough_data", needs="An imported exercise test.", classifier=classifier.card
+            status="not_enough_data", needs="an imported exercise test.", classifier=classifier.card
         )
     return Research(classifier=classifier.card, latest=scored[-1], earlier=scored[:-1])
 
