@@ -1,9 +1,6 @@
 """`cardiod import` and `export`."""
 
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,34 +17,17 @@ from agent.cli.common import (
     users_option,
     warn,
 )
+from agent.cli.progress import progress_line
 
 if TYPE_CHECKING:
     from agent.intake.summary import Summary
 
 KINDS = ("blood-pressure", "heart-rate", "rr", "steps", "sleep", "pauses")
-LOG_EVERY_S, MOST_REMARKS = 5, 30
-ERASE_LINE = "\r\x1b[K"
+MOST_REMARKS = 30
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[["Summary"], None]]:
-    """At a terminal one line that changes; in a log a line now and then."""
-    live = sys.stderr.isatty()
-    interval = 0.2 if live else LOG_EVERY_S
-    due = time.monotonic() + interval
-
-    def report(summary: "Summary") -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + interval
-            text = f"Importing: {summary.files:,} files and {sum(summary.taken.values()):,} values so far"
-            click.echo(ERASE_LINE + text if live else text, err=True, nl=not live)
-
-    try:
-        yield report
-    finally:
-        if live:
-            click.echo(ERASE_LINE, err=True, nl=False)
+def _so_far(summary: "Summary") -> str:
+    return f"Importing: {summary.files:,} files and {sum(summary.taken.values()):,} values so far"
 
 
 def _roles(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, ...]:
@@ -98,12 +78,12 @@ def import_files(
     from agent.intake.files import Importer
     from agent.store import people
 
-    with opened() as (store, _), _progress() as progress:
+    with opened() as (store, _), progress_line() as say:
         owners = slot_owners(store, users)
         only_by_slot = person is None and owners and len(people.everyone(store)) > 1
         importer = Importer(store, None if only_by_slot else people.choose(store, person), owners)
         importer.options = replace(importer.options, **choices)
-        summary = importer.run(paths, progress)
+        summary = importer.run(paths, lambda summary: say(_so_far(summary)))
     for remarks in (summary.warnings, summary.refused):
         for remark in remarks[:MOST_REMARKS]:
             warn(remark)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agent.cli import files as command
+from agent.cli import progress
 from agent.intake import batches
 from agent.intake.files import Importer
 from agent.store import minutes, recordings, series
@@ -50,7 +50,7 @@ def test_an_import_that_is_stopped_loses_and_doubles_nothing(store, person, tmp_
 
 
 def test_progress_goes_to_standard_error_without_a_terminal(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "LOG_EVERY_S", 0)
+    monkeypatch.setattr(progress, "LOG_EVERY_S", 0)
     (tmp_path / "run.fit").write_bytes(activity([120]))
     result = cli("import", tmp_path / "run.fit")
     assert result.stderr.startswith("Importing: ")
