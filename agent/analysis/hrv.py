@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from agent.analysis.results import Result
-from agent.errors import Failure
+from agent.named_files import read_file
 from drivers.exports.rr_text import read_rr_text
-from drivers.readings import Unreadable
 from models.recovery import hrv
 from models.recovery.beats import Beats
 
@@ -29,14 +28,7 @@ class Hrv(Result, frozen=True, kw_only=True):
 
 
 def hrv_of_file(path: Path) -> Hrv:
-    with path.open("rb") as file:
-        data = file.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise Failure(f"{path}: larger than the limit of {LARGEST_FILE >> 20} MiB.")
-    try:
-        return hrv_of(_beats(data))
-    except Unreadable as error:
-        raise Failure(f"{path}: {error}.") from None
+    return hrv_of(read_file(path, _beats, LARGEST_FILE))
 
 
 def hrv_of(beats: Beats) -> Hrv:

@@ -182,7 +182,7 @@ def flowchart(
 @json_option
 def responders(subjects: Path, as_json: bool) -> None:
     """Label who responded to training. It goes by their fall in pressure, and scores the clinical guess."""
-    from agent.study.files import read_file
+    from agent.named_files import read_file
     from agent.study.rules import find_responders
     from drivers.cpet.cohort import read_subjects
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -52,6 +53,15 @@ class SlotOwner(click.ParamType[tuple[int, str]]):
         if not (slot.isdecimal() and len(slot) <= 5 and name):
             self.fail(f"{value!r} is not like 1=anna.", param, ctx)
         return int(slot), name
+
+
+class PlotFile(click.ParamType[Path]):
+    name = "file"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        if Path(value).suffix.lower() not in (".png", ".svg", ".pdf"):
+            self.fail("must end in .png, .svg or .pdf.", param, ctx)
+        return Path(value)
 
 
 person_option = click.option("--person", metavar="NAME", help="Needed when there is more than one person.")

@@ -6,21 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent.cli.common import commands, json_option, opened, person_option, show, snapshot_of
+from agent.cli.common import PlotFile, commands, json_option, opened, person_option, show, snapshot_of
 from agent.errors import Failure
 
 if TYPE_CHECKING:
     from agent.analysis.exercise_test import Ergometer, ExerciseTestResult
     from drivers.cpet.exercise_test import ExerciseTest, Subject
 
-PLOT_FORMATS = (".png", ".svg", ".pdf")
-
 
 @commands.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path), required=False)
-@click.option(
-    "--plot", type=click.Path(dir_okay=False, path_type=Path), help="Nine panels, as PNG, SVG or PDF."
-)
+@click.option("--plot", type=PlotFile(), help="Nine panels, as PNG, SVG or PDF.")
 @click.option("--sex", type=click.Choice(["female", "male"]))
 @click.option("--age", type=click.IntRange(3, 110), help="In years, on the day of the test.")
 @click.option("--height", "height_cm", type=click.FloatRange(80, 250), help="In cm.")
@@ -41,8 +37,6 @@ def cpet(
 
     from agent.analysis.exercise_test import exercise_test, interpret, latest_test, subject_of
 
-    if plot and plot.suffix.lower() not in PLOT_FORMATS:
-        raise click.BadParameter(f"must end in {', '.join(PLOT_FORMATS)}.", param_hint="--plot")
     if file:
         test, subject = _from_file(file, person)
     else:
@@ -68,8 +62,8 @@ def _from_file(file: Path, name: str | None) -> tuple["ExerciseTest", "Subject"]
     from tzlocal import get_localzone
 
     from agent.analysis.exercise_test import subject_of
+    from agent.named_files import read_file
     from agent.store import people
-    from agent.study.files import read_file
     from drivers.cpet.reader import read_exercise_test
 
     with opened() as (store, _):

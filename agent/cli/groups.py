@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from agent.cli.common import json_option, show, study, warn
+from agent.cli.common import PlotFile, json_option, show, study, warn
 from agent.errors import Failure
 
 if TYPE_CHECKING:
     from agent.analysis.group_study import Comparison, PriorChoice, Summary
 
-LARGEST_TABLE = 64 << 20
-PLOT_FORMATS = ".png", ".svg", ".pdf"
 SURPRISING = 0.01
 GroupPrior = tuple[str, tuple[float, float]]
 
@@ -53,7 +51,7 @@ class PriorOf(click.ParamType[GroupPrior]):
 @click.option(
     "--sigma-prior", type=PriorOf("0=20,1", 0), multiple=True, metavar="LABEL=SHAPE,RATE", help="Gamma."
 )
-@click.option("--plots", type=click.Path(path_type=Path), help="Draw the figures to this .png, .svg or .pdf.")
+@click.option("--plots", type=PlotFile(), help="Draw the figures to this .png, .svg or .pdf.")
 @json_option
 def groups(
     table: Path,
@@ -68,17 +66,10 @@ def groups(
 ) -> None:
     """Compare two groups of a table, the Bayesian way."""
     from agent.analysis import group_study
+    from agent.named_files import read_file
     from drivers.exports.samples import read_samples
-    from drivers.readings import Unreadable
 
-    if plots and plots.suffix.lower() not in PLOT_FORMATS:
-        raise click.BadParameter(f"must end in one of {', '.join(PLOT_FORMATS)}.", param_hint="--plots")
-    if table.stat().st_size > LARGEST_TABLE:
-        raise Failure(f"{table}: larger than the limit of {LARGEST_TABLE >> 20} MiB.")
-    try:
-        found = read_samples(table.read_bytes(), value, group)
-    except Unreadable as error:
-        raise Failure(f"{table}: {error}.") from None
+    found = read_file(table, lambda data: read_samples(data, value, group))
     if found.skipped:
         warn(f"Skipped {found.skipped} row(s) without a value or a label.")
     samples = {label: values for label, values in found.by_label.items() if label in only or not only}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def load(file: Path) -> "Classifier":
-    from agent.study.files import read_file
+    from agent.named_files import read_file
     from models.cpet import saved
     from models.onnx_model import FitError
 
@@ -36,7 +36,7 @@ def load(file: Path) -> "Classifier":
 def classify(model: Path, file: Path, weight: float | None, as_json: bool) -> None:
     """Score one file with a saved classifier. FILE is a test or a strap's heart rate, and is not stored."""
     from agent.analysis.research import RESEARCH_ONLY, classify, with_weight
-    from agent.study.files import read_file
+    from agent.named_files import read_file
     from drivers.cpet.cohort import read_test_or_heart_rate
 
     classifier, test = load(model), read_file(file, read_test_or_heart_rate)

@@ -8,7 +8,7 @@ import numpy as np
 
 from agent.analysis.research import with_weight
 from agent.errors import Failure
-from agent.study.files import read_file
+from agent.named_files import read_file
 from drivers.cpet.cohort import Subjects, read_breaths, read_subjects, read_test_or_heart_rate
 from drivers.cpet.exercise_test import Breaths, ExerciseTest
 from drivers.readings import Floats, Ints

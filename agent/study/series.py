@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from agent.errors import Failure
-from agent.study.files import read_file
+from agent.named_files import read_file
 from drivers.cpet.cohort import read_series
 from drivers.exports.grid import number
 from models.cpet.methods import METHODS

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from agent.errors import Failure
-from drivers.cpet.reader import LARGEST_FILE
 from drivers.readings import Unreadable
 
 T = TypeVar("T")
 
 
-def read_file(path: Path, reader: Callable[[bytes], T]) -> T:
-    if path.stat().st_size > LARGEST_FILE:
-        raise Failure(f"{path} is larger than the limit of {LARGEST_FILE >> 20} MiB.")
+def read_file(path: Path, reader: Callable[[bytes], T], largest: int = 64 << 20) -> T:
+    with path.open("rb") as file:
+        data = file.read(largest + 1)  # a pipe does not tell its size
+    if len(data) > largest:
+        raise Failure(f"{path}: larger than the limit of {largest >> 20} MiB.")
     try:
-        return reader(path.read_bytes())
+        return reader(data)
     except Unreadable as error:
         raise Failure(f"{path}: {error}.") from None
