@@ -10,7 +10,7 @@ from agent.cli.common import PlotFile, json_option, show, study, warn
 from agent.errors import Failure
 
 if TYPE_CHECKING:
-    from agent.analysis.group_study import Comparison, PriorChoice, Summary
+    from agent.study.group_study import Comparison, PriorChoice, Summary
 
 SURPRISING = 0.01
 GroupPrior = tuple[str, tuple[float, float]]
@@ -65,8 +65,8 @@ def groups(
     as_json: bool,
 ) -> None:
     """Compare two groups of a table, the Bayesian way."""
-    from agent.analysis import group_study
     from agent.named_files import read_file
+    from agent.study import group_study
     from drivers.exports.samples import read_samples
 
     found = read_file(table, lambda data: read_samples(data, value, group))
@@ -83,7 +83,7 @@ def groups(
     choice = priors or group_study.usual_priors(value, samples)
     fitted = group_study.fit(samples, choice, dict(mean_prior), dict(sigma_prior))
     if plots:
-        from agent.analysis.group_plots import plot
+        from agent.study.group_plots import plot
 
         plot(fitted, value, plots)
     show(group_study.compare(fitted, choice), as_json, comparison_lines)

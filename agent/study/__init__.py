@@ -1,1 +1,1 @@
-"""Classifiers on a researcher's own files. Nothing here touches the people in the store."""
+"""Comparisons and classifiers on a researcher's own files. Nothing here touches the store."""

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import gamma, norm
 
-from agent.analysis.group_study import Fitted
+from agent.study.group_study import Fitted
 from models.recovery import groups
 
 COLOURS = "#0072b2", "#d55e00"
