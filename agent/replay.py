@@ -12,7 +12,7 @@ def replay(store: Store, person_id: int | None, since: datetime) -> int:
     """Queue those that were taken, or arrived, at or after this time, oldest first."""
     start = in_zone(since, zone_of(store, person_id))
     with store.write():
-        announced = {each.reading for each in pressure.records(store, "state = 'announced'")}
+        announced = pressure.announced(store)
         due = [
             each
             for each in pressure.readings(store, person_id)

@@ -137,6 +137,9 @@ class Store:
         """Changes whenever another connection has committed."""
         return int(self.value("PRAGMA data_version"))
 
+    def own_changes(self) -> int:
+        return int(self.db.conn.total_changes)
+
 
 def _size(path: Path) -> int:
     try:

@@ -130,6 +130,15 @@ def record(store: Store, record_id: str) -> Record:
     return records(store, "id = ?", record_id)[0]
 
 
+def record_unless_deleted(store: Store, record_id: str) -> Record | None:
+    return next(iter(records(store, "id = ? AND NOT deleted", record_id)), None)
+
+
+def announced(store: Store) -> set[str]:
+    """The ids of the readings that have had a message."""
+    return {each.reading for each in records(store, "state = 'announced'")}
+
+
 def arrived_after(store: Store, source: Source, number: int) -> list[Record]:
     return records(store, "source_id = ? AND number > ?", source.id, number)
 

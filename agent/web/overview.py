@@ -147,7 +147,7 @@ def _alerts(store: Store, everyone: list[Person], since: float) -> list[tuple[in
     for addressee in (None, *(each.id for each in everyone)):
         fresh = notices.given(store, addressee, "alert", time.time() - DAY)
         for alert in notices.given(store, addressee, "alert", since):
-            for record in pressure.records(store, "id = ? AND NOT deleted", alert.id):
+            if record := pressure.record_unless_deleted(store, alert.id):
                 found.append((record.person_id, alert, alert in fresh))
     return sorted(found, key=lambda each: each[1].time)
 

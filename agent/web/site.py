@@ -163,7 +163,7 @@ class Site:
 
     def _version(self) -> str:
         """Changes with every commit, by this connection or another."""
-        return f"{self._store.version()}.{self._store.db.conn.total_changes}"
+        return f"{self._store.version()}.{self._store.own_changes()}"
 
 
 def _date(text: str | None) -> date | None:
