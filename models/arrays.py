@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Z_80 = 1.2816  # 80% of a normal distribution lies within this many standard deviations
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Z_80, Z_95 = 1.2816, 1.96  # 80% and 95% of a normal distribution lie within so many standard deviations
 
 
 def softmax(log_weights: Floats, axis: int) -> Floats:

@@ -12,13 +12,12 @@ from agent.analysis.recoveries import Recovered, Trend
 from agent.analysis.results import Estimate, Result
 from agent.analysis.snapshot import Snapshot
 from drivers.readings import Floats
+from models.arrays import Z_80, Z_95
 from models.onnx_model import Model
 from models.recovery import personal, temperature
 from models.recovery.maximum import real_effort_bpm
 from models.recovery.pauses import Pauses
-from models.recovery.scoring import Z_95
 
-Z_80 = 1.2816
 PERSONAL_PAUSES = 1000  # fitness changes, so the personal curve forgets sooner than the article's
 TELLING_FALL_BPM = 3
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.cpet.folds import best_setting
-from models.cpet.steps import Chain, Encoding, Ints, Step, one_hot
+from models.cpet.steps import Chain, Encoding, Step, one_hot
 
 SVM_SETTINGS = [{"kernel": kernel, "C": cost} for kernel in ("linear", "rbf") for cost in (1, 0.1, 10, 100)]
 TREES, SHAPE_POINTS = 100, 16

@@ -7,11 +7,10 @@ from itertools import count
 import numpy as np
 from numpy.random import Generator
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.cpet.folds import Fold, leave_one_out, stratified
 from models.cpet.methods import Method
 from models.cpet.scores import Scores, score
-from models.cpet.steps import Ints
 
 FEWEST_AS_GOOD, RULE_PERMUTATIONS = 10, 9999
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from models.cpet.steps import Ints
+from models.arrays import Ints
 
 Fold = tuple[Ints, Ints]  # the examples to train on, and those to test on
 

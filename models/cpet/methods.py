@@ -6,13 +6,13 @@ from functools import partial
 
 from numpy.random import Generator
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.cpet import comparisons, projections, sparse
 from models.cpet.breaths import PHASES
 from models.cpet.network import fit_networks
 from models.cpet.rocket import fit_rocket
 from models.cpet.signals import Inputs
-from models.cpet.steps import Chain, Encoding, Ints, Step, fit_logistic, fit_ridge
+from models.cpet.steps import Chain, Encoding, Step, fit_logistic, fit_ridge
 
 UNCHANGED = Chain([])
 NINE_SIGNALS = Inputs(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from models.arrays import Floats
-from models.cpet.steps import Average, Ints, Step, one_hot, probabilities
+from models.arrays import Floats, Ints
+from models.cpet.steps import Average, Step, one_hot, probabilities
 
 LAYERS = ((7, 2), (5, 2), (5, 1), (3, 1), (3, 1), (3, 1))  # each convolution's width and stride
 FILTERS = 16

@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
-from models.cpet.steps import Ints
-
-Z_95 = 1.96
+from models.arrays import Z_95, Floats, Ints
 
 
 @dataclass(frozen=True)

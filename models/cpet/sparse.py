@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from models.arrays import Floats
+from models.arrays import Floats, Ints
 from models.cpet.folds import best_setting
-from models.cpet.steps import Ints, Step, one_hot
+from models.cpet.steps import Step, one_hot
 
 SPARSITIES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 VOTERS, VOTED_LABEL_WEIGHT = (1, 2, 3, 5, 8, 12, 20), 0.1

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from models.arrays import Floats, softmax
+from models.arrays import Floats, Ints, softmax
 
-Ints = NDArray[np.int64]
 Step = Callable[[Floats], Floats]
 Encoding = tuple[
     Step, Floats

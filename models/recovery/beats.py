@@ -5,11 +5,8 @@ from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from models.arrays import Floats
-
-Mask = NDArray[np.bool_]
+from models.arrays import Floats, Mask
 
 SHORTEST_MS, LONGEST_MS = 240, 3000
 TOO_SHORT, TOO_LONG = 0.55, 1.6  # of the local median

@@ -4,8 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from models.arrays import Floats
-from models.recovery.beats import Mask
+from models.arrays import Floats, Mask
 
 USUAL_TEMPERATURE_C = 15.0
 

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Floats
+from models.arrays import Z_95, Floats, Mask
 from models.recovery import personal, temperature
-from models.recovery.beats import Mask
 from models.recovery.pauses import Pauses
 
 MODELS = {"default": (personal.fit, personal.predict), "temperature": (temperature.fit, temperature.predict)}
-Z_95 = 1.96
 REST_BANDS_S = (0, 10, 20, 60, 180, np.inf)
 FEWEST_WORKOUTS = 2
 
