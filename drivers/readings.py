@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+MMHG_PER_KPA = 7.50062
 NO_SLOT = 255  # the Bluetooth standard's "unknown user"
 
 SeriesKind = Literal["heart_rate", "rr", "speed", "temperature"]

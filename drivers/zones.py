@@ -7,7 +7,7 @@ import numpy as np
 
 from drivers.readings import Floats, Ints
 
-QUARTER_HOUR, DAY = 900, 86400
+QUARTER_HOUR, HOUR, DAY = 900, 3600, 86400
 
 
 def offset_at(time: float, zone: tzinfo) -> int:

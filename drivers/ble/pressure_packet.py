@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from drivers.ble.clock import STAMP, decode_time
-from drivers.readings import NO_SLOT, Pressure
+from drivers.readings import MMHG_PER_KPA, NO_SLOT, Pressure
 
 KPA, TIME, PULSE, USER, STATUS = 1, 2, 4, 8, 16
 MOVEMENT, LOOSE_CUFF, IRREGULAR, BAD_POSITION = 1, 2, 4, 32
-MMHG_PER_KPA = 7.50062
 NOT_NUMBERS = range(0x07FE, 0x0803)
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-MMHG_PER_KPA = 7.50062
+from drivers.readings import MMHG_PER_KPA
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 
 from drivers.exports.grid import number
 from drivers.readings import Floats
+from drivers.zones import DAY, HOUR
 
 # A spreadsheet puts the first day of its calendar before a bare time.
 CLOCK = re.compile(r"(?:(?:1899|190[04])-\d\d-\d\d[ T])?(?:(\d{1,2}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)")
-DAY, HOUR = 86400, 3600
 
 
 def moment(cell: str) -> datetime | None:

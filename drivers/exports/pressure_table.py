@@ -12,9 +12,8 @@ from drivers.exports import columns, grid
 from drivers.exports.dates import Calendar
 from drivers.exports.table import NOTHING, Table
 from drivers.exports.words import fold
-from drivers.readings import Floats, Pressure, Unreadable
+from drivers.readings import MMHG_PER_KPA, Floats, Pressure, Unreadable
 
-MMHG_PER_KPA = 7.50062
 FLAGS = ("irregular", "movement", "loose_cuff", "bad_position")
 # A dash counts only after a number that is too large for a day or a minute.
 OVER = (
