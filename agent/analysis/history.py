@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, timedelta
 from operator import itemgetter
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from agent.analysis.max_hr import zone_maximum
 from agent.analysis.snapshot import Snapshot
 from agent.store import days, minutes, notes, pressure, sleep
-from agent.times import DAY, HOUR, MINUTE
+from agent.times import DAY, HOUR, MINUTE, midnight
 from drivers.readings import Rank
 from drivers.zones import offsets_at
 from models.arrays import Floats
@@ -85,7 +85,7 @@ def _days(snapshot: Snapshot) -> dict[str, Floats]:
     )
     rows = [
         (
-            _midnight(snapshot, day + timedelta(days=1)),
+            midnight(day + timedelta(days=1), snapshot.person.zone),
             *(each.get(day, (0, None))[1] for each in (steps, floors)),
         )
         for day in sorted(steps | floors)
@@ -97,17 +97,13 @@ def _days(snapshot: Snapshot) -> dict[str, Floats]:
 def _nights(snapshot: Snapshot, start: float, hindsight: bool) -> dict[str, Floats]:
     rows = []
     for night in sleep.nights(snapshot.store, snapshot.person.id, start - DAY, snapshot.at):
-        midnight = _midnight(snapshot, night.date)
-        in_store_from = datetime.combine(night.date, time(12), UTC).timestamp()
-        end = night.end or (midnight + 4 * HOUR if hindsight else max(midnight + 12 * HOUR, in_store_from))
+        day_start = midnight(night.date, snapshot.person.zone)
+        in_store_from = midnight(night.date, UTC) + 12 * HOUR
+        end = night.end or (day_start + 4 * HOUR if hindsight else max(day_start + 12 * HOUR, in_store_from))
         stages = night.asleep_minutes, night.light_minutes, night.rem_minutes, night.deep_minutes
-        clock = (moment and (moment - midnight) / HOUR for moment in (night.start, night.end))
+        clock = (moment and (moment - day_start) / HOUR for moment in (night.start, night.end))
         rows.append((end, night.start or end, *stages, *clock))
     return _columns(sorted(rows, key=itemgetter(0)), "end", "start", *BY_NIGHT[:-1])
-
-
-def _midnight(snapshot: Snapshot, day: date) -> float:
-    return datetime.combine(day, time(), snapshot.person.zone).timestamp()
 
 
 def _columns(rows: Sequence[tuple[float | None, ...]], *names: str) -> dict[str, Floats]:

@@ -7,9 +7,7 @@ from agent.analysis.results import Result
 from agent.analysis.snapshot import Snapshot
 from agent.store import notes, pressure
 from agent.store.pressure import Reading
-from agent.times import DAY
-
-WEEK_S = 7 * DAY
+from agent.times import WEEK
 
 
 class HomePressure(Result, frozen=True, kw_only=True):
@@ -30,11 +28,11 @@ def home_pressure(snapshot: Snapshot) -> HomePressure:
     store, person, at = snapshot.store, snapshot.person, snapshot.at
     if snapshot.live:
         pressure_notices.give_due(snapshot)
-    start = max([at - WEEK_S, *notes.treatment_changes(store, person.id, at)])
+    start = max([at - WEEK, *notes.treatment_changes(store, person.id, at)])
     week, scheme = averages(store, person.id, start, at), scheme_for(person, snapshot.settings)
     latest, outside = pressure.latest(store, person.id, at), safety.outside_guidelines(snapshot)
     if not (week.overall and week.overall.suffices):
-        period = "of the last 7 days" if start == at - WEEK_S else "days since the change of treatment"
+        period = "of the last 7 days" if start == at - WEEK else "days since the change of treatment"
         there = f"{week.overall.readings} on {week.overall.days} day(s)" if week.overall else "none"
         needs = (
             f"{FEWEST_READINGS} readings on at least {FEWEST_DAYS} {period}; there are {there}. "

@@ -10,9 +10,8 @@ from agent.analysis.home_averages import FEWEST_DAYS, average
 from agent.analysis.snapshot import Snapshot
 from agent.store import notes, notices, pressure
 from agent.store.notices import Notice
-from agent.times import DAY
+from agent.times import DAY, WEEK
 
-WEEK_S = 7 * DAY
 FORTNIGHT_SPAN_S = 11 * DAY  # the least from its first reading to its last
 IRREGULAR_READINGS, IRREGULAR_DAYS = 3, 2
 QUIET_S = 30 * DAY  # without a flag, after which new ones are a new spell
@@ -30,7 +29,7 @@ def give_due(snapshot: Snapshot) -> None:
 
 def _high_average(snapshot: Snapshot, last_notice: float | None) -> str | None:
     store, person, at = snapshot.store, snapshot.person, snapshot.at
-    scheme, start = scheme_for(person, snapshot.settings), at - 2 * WEEK_S
+    scheme, start = scheme_for(person, snapshot.settings), at - 2 * WEEK
     changed = max(notes.treatment_changes(store, person.id, at), default=0)
     readings = pressure.timed_readings(store, person.id, start, at)
     times, fortnight = [each.time.timestamp() for each in readings if each.time], average(readings)
@@ -54,7 +53,7 @@ def _high_average(snapshot: Snapshot, last_notice: float | None) -> str | None:
 
 def _weeks_above(snapshot: Snapshot, scheme: Scheme, start: float, end: float | None = None) -> list[bool]:
     """For each whole week with readings on enough days."""
-    edges = np.arange(start, (end or snapshot.at) + 1, WEEK_S).tolist()
+    edges = np.arange(start, (end or snapshot.at) + 1, WEEK).tolist()
     readings = pressure.timed_readings(snapshot.store, snapshot.person.id, start, end or snapshot.at)
     firsts = np.searchsorted([each.time.timestamp() for each in readings if each.time], edges)
     weeks = [average(readings[first:last]) for first, last in pairwise(firsts)]
@@ -66,7 +65,7 @@ def _weeks_above(snapshot: Snapshot, scheme: Scheme, start: float, end: float | 
 
 
 def _irregular_pulse(snapshot: Snapshot, last_notice: float | None) -> str | None:
-    start = snapshot.at - 2 * WEEK_S
+    start = snapshot.at - 2 * WEEK
     readings = pressure.timed_readings(
         snapshot.store, snapshot.person.id, min(last_notice or start, start), snapshot.at
     )

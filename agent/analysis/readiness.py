@@ -15,7 +15,7 @@ from agent.analysis.resting import RestingDays
 from agent.analysis.results import Result
 from agent.analysis.snapshot import Snapshot
 from agent.store import notices
-from agent.times import date_of
+from agent.times import date_of, day_number
 from models.recovery import load, normal_range
 from models.recovery.maximum import USUAL_RESTING_BPM
 from models.recovery.normal_range import BASELINE_DAYS, LN_RMSSD, RESTING_HR, WEEK, Daily, Measure
@@ -76,7 +76,7 @@ class Day:
 
 
 def readiness(snapshot: Snapshot, days: list[Digest], maximum: float) -> Readiness:
-    today = resting.day_number(snapshot.local(snapshot.at).date())
+    today = day_number(snapshot.local(snapshot.at).date())
     strap = resting.from_beats(days)
     source = _best_source(snapshot, strap, today, WEEK + BASELINE_DAYS)
     irregular = strap.persistently_irregular(today)
@@ -120,7 +120,7 @@ def readiness(snapshot: Snapshot, days: list[Digest], maximum: float) -> Readine
 
 def daily(snapshot: Snapshot, span_days: int = 90) -> list[Day]:
     """For charts: every day of the span, up to today."""
-    today, days = resting.day_number(snapshot.local(snapshot.at).date()), digests(snapshot)
+    today, days = day_number(snapshot.local(snapshot.at).date()), digests(snapshot)
     source = _best_source(snapshot, resting.from_beats(days), today, span_days + WEEK + BASELINE_DAYS)
     loads = _loads(snapshot, days, source, max_hr(snapshot, days).max_hr.value, today)
     return [

@@ -1,7 +1,6 @@
 """A person's resting HRV and heart rate, a value a day."""
 
 from dataclasses import dataclass, field
-from datetime import date
 from math import log
 from statistics import median
 from typing import Literal
@@ -11,7 +10,7 @@ from agent.analysis.recorded import horizon
 from agent.analysis.snapshot import Snapshot
 from agent.store import days as stated_days
 from agent.store import observations
-from agent.times import DAY, HOUR, MINUTE
+from agent.times import DAY, HOUR, MINUTE, day_number
 from drivers.readings import ObservationKind
 
 RECORDING_GAP_S = 30 * MINUTE
@@ -35,10 +34,6 @@ class RestingDays:
             day for day in {*self.ln_rmssd, *self.irregular} if day > today - IRREGULAR_WITHIN_DAYS
         )
         return len(self.irregular.intersection(recent[-IRREGULAR_OF_LAST:])) >= IRREGULAR_DAYS
-
-
-def day_number(day: date) -> int:
-    return (day - date(1970, 1, 1)).days
 
 
 def from_beats(digests: list[Digest]) -> RestingDays:

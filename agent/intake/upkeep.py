@@ -8,11 +8,11 @@ from agent.store import device_use, devices, notices, people
 from agent.store.database import Store
 from agent.store.devices import Device
 from agent.store.notices import Notice
-from agent.times import DAY
+from agent.times import DAY, WEEK
 
 LOW_PERCENT, LOWEST_A_AND_D_STEP, RECOVERY_PERCENT = 20, 33, 15
 SILENCE_S, OLD_NEWS_S = 3 * DAY, 14 * DAY
-WEEK_S, DAILY_USE_DAYS = 7 * DAY, 5
+DAILY_USE_DAYS = 5
 
 
 def battery_has_turned(device: Device) -> bool:
@@ -35,7 +35,7 @@ def note_battery(store: Store, address: str) -> None:
 
 def note_silences(store: Store) -> None:
     now = time.time()
-    span = now - OLD_NEWS_S - WEEK_S, now + DAY
+    span = now - OLD_NEWS_S - WEEK, now + DAY
     for device in devices.paired(store):
         last = _end_of_daily_use(device_use.cuff_days(store, device.address, *span), now)
         if last and now - (device.last_seen or 0) >= SILENCE_S:
@@ -56,7 +56,7 @@ def note_silences(store: Store) -> None:
 def _end_of_daily_use(days: list[float], now: float) -> float | None:
     if not days or not SILENCE_S <= now - days[-1] <= OLD_NEWS_S:
         return None
-    return days[-1] if sum(days[-1] - day < WEEK_S for day in days) >= DAILY_USE_DAYS else None
+    return days[-1] if sum(days[-1] - day < WEEK for day in days) >= DAILY_USE_DAYS else None
 
 
 def _called(device: Device) -> str:

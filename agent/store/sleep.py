@@ -8,7 +8,7 @@ from math import inf
 
 from agent.store.database import Store
 from agent.store.sources import Source
-from agent.times import DAY, HOUR, MINUTE, local_time
+from agent.times import DAY, HOUR, MINUTE, day_number, local_time
 from drivers.exports.nights import LONGEST_WAKING_S, is_nap
 from drivers.readings import SleepStage
 
@@ -72,7 +72,7 @@ def _fullness(night: Night) -> tuple[float, ...]:
 
 
 def _noon(day: date) -> float:
-    return ((day - date(1970, 1, 1)).days + 0.5) * DAY
+    return (day_number(day) + 0.5) * DAY
 
 
 def _sleeps(stages: list[SleepStage]) -> Iterator[list[SleepStage]]:

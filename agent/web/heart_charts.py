@@ -10,7 +10,7 @@ from agent.analysis.advice_wording import HABITS
 from agent.analysis.chart_data import Line
 from agent.analysis.exercise_test import ExerciseTestResult
 from agent.analysis.readiness import Day, Level
-from agent.analysis.resting import day_number
+from agent.times import day_number
 from agent.web.chart import Axis, Chart
 from models.cpet.breaths import WINDOW_S
 

@@ -1,9 +1,10 @@
 """A run of whole days."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 
 from agent.errors import Failure
+from agent.times import midnight
 
 REPORT_DAYS = 90
 
@@ -39,5 +40,4 @@ class Period:
         return (self.last - self.first).days + 1
 
     def span(self, zone: tzinfo) -> tuple[float, float]:
-        start, end = (datetime.combine(day, time(), zone) for day in (self.first, self.last + timedelta(1)))
-        return start.timestamp(), end.timestamp()
+        return midnight(self.first, zone), midnight(self.last + timedelta(1), zone)

@@ -10,10 +10,9 @@ from agent.analysis import safety
 from agent.analysis.categories import Scheme, scheme_for
 from agent.analysis.forecast import Prediction
 from agent.analysis.home_averages import DAY_BEGINS_H, EVENING_BEGINS_H, MORNING_ENDS_H
-from agent.analysis.resting import day_number
 from agent.analysis.snapshot import Snapshot
 from agent.store import notes
-from agent.times import DAY, HOUR
+from agent.times import DAY, HOUR, day_number
 from agent.web.chart import Axis, Chart
 from agent.web.period import Period
 from agent.web.rendering import sentence

@@ -11,12 +11,12 @@ import pytest
 from agent.analysis.catalogue import refresh
 from agent.analysis.chart_data import resting_part
 from agent.analysis.recoveries import Curve
-from agent.analysis.resting import day_number
 from agent.analysis.snapshot import Snapshot
 from agent.demo.run import move_in
 from agent.intake import cuff, typed
 from agent.settings import Pressure, Settings
 from agent.store import page, people, pressure, results, sources
+from agent.times import day_number
 from agent.web import overview
 from agent.web.chart import SIDE, Axis
 from agent.web.period import Period
