@@ -5,8 +5,6 @@ from statistics import fmean
 
 import msgspec
 
-from agent.store import pressure
-from agent.store.database import Store
 from agent.store.pressure import Reading
 
 DAY_BEGINS_H, MORNING_ENDS_H, EVENING_BEGINS_H = 4, 12, 17
@@ -34,16 +32,19 @@ class Averages(msgspec.Struct, frozen=True):
     evening: Average | None
 
 
-def averages(store: Store, person_id: int, start: float, end: float) -> Averages:
+def part_of_day(hour: int) -> str:
+    if DAY_BEGINS_H <= hour < MORNING_ENDS_H:
+        return "morning"
+    return "afternoon" if MORNING_ENDS_H <= hour < EVENING_BEGINS_H else "evening"
+
+
+def averages(readings: Sequence[Reading]) -> Averages:
     """Mornings and evenings go by the clock of the place where each reading was taken."""
-    found = [
-        (each.time.hour, each) for each in pressure.timed_readings(store, person_id, start, end) if each.time
-    ]
-    return Averages(
-        average([each for _, each in found]),
-        average([each for hour, each in found if DAY_BEGINS_H <= hour < MORNING_ENDS_H]),
-        average([each for hour, each in found if not DAY_BEGINS_H <= hour < EVENING_BEGINS_H]),
+    morning, evening = (
+        [each for each in readings if each.time and part_of_day(each.time.hour) == part]
+        for part in ("morning", "evening")
     )
+    return Averages(average(readings), average(morning), average(evening))
 
 
 def average(readings: Sequence[Reading]) -> Average | None:

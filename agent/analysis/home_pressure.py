@@ -29,7 +29,8 @@ def home_pressure(snapshot: Snapshot) -> HomePressure:
     if snapshot.live:
         pressure_notices.give_due(snapshot)
     start = max([at - WEEK, *notes.treatment_changes(store, person.id, at)])
-    week, scheme = averages(store, person.id, start, at), scheme_for(person, snapshot.settings)
+    week = averages(pressure.timed_readings(store, person.id, start, at))
+    scheme = scheme_for(person, snapshot.settings)
     latest, outside = pressure.latest(store, person.id, at), safety.outside_guidelines(snapshot)
     if not (week.overall and week.overall.suffices):
         period = "of the last 7 days" if start == at - WEEK else "days since the change of treatment"

@@ -9,7 +9,7 @@ import numpy as np
 from agent.analysis import safety
 from agent.analysis.categories import Scheme, scheme_for
 from agent.analysis.forecast import Prediction
-from agent.analysis.home_averages import DAY_BEGINS_H, EVENING_BEGINS_H, MORNING_ENDS_H
+from agent.analysis.home_averages import part_of_day
 from agent.analysis.snapshot import Snapshot
 from agent.store import notes
 from agent.times import DAY, HOUR, day_number
@@ -24,12 +24,6 @@ DAILY_UP_TO, MOST_WEEKS = 120, 130
 
 def days_in_a_dot(period: Period) -> int:
     return 1 if period.days <= DAILY_UP_TO else 7 * ceil(period.days / 7 / MOST_WEEKS)
-
-
-def part_of_day(hour: int) -> str:
-    if DAY_BEGINS_H <= hour < MORNING_ENDS_H:
-        return "morning"
-    return "afternoon" if MORNING_ENDS_H <= hour < EVENING_BEGINS_H else "evening"
 
 
 def pressure_charts(

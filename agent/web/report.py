@@ -14,7 +14,7 @@ from typing import TypeVar
 from agent.analysis import chart_data, readiness, recoveries, safety
 from agent.analysis.categories import scheme_for
 from agent.analysis.exercise_test import exercise_test
-from agent.analysis.home_averages import DAY_BEGINS_H, Average, Averages, average
+from agent.analysis.home_averages import DAY_BEGINS_H, Averages, averages, part_of_day
 from agent.analysis.snapshot import Snapshot
 from agent.intake.alerts import alert_for
 from agent.settings import Settings
@@ -24,7 +24,7 @@ from agent.store.people import Person
 from agent.store.pressure import Reading
 from agent.web import heart_charts, rendering
 from agent.web.period import Period
-from agent.web.pressure_charts import days_in_a_dot, part_of_day, pressure_charts
+from agent.web.pressure_charts import days_in_a_dot, pressure_charts
 
 K = TypeVar("K", bound=Hashable)
 MOST_ROWS, DIARY_DAYS, MOST_TREATMENTS, RESTING_DAYS = 14, 14, 4, 365
@@ -44,11 +44,7 @@ class Row:
 
     @classmethod
     def of(cls, label: str, readings: Sequence[Reading]) -> "Row":
-        parts = _grouped(readings, _part)
-        found: list[Average | None] = [
-            average(each) for each in (readings, parts["morning"], parts["evening"])
-        ]
-        return cls(label, Averages(*found))
+        return cls(label, averages(readings))
 
 
 def render(store: Store, settings: Settings, person: Person, period: Period, *, all_notes: bool) -> str:

@@ -13,6 +13,7 @@ from agent.analysis.snapshot import Snapshot
 from agent.mqtt.values import CATEGORIES
 from agent.settings import Settings
 from agent.store import outbox, people, pressure, sources
+from agent.store.pressure import timed_readings
 from drivers.readings import Pressure, Rank
 from models.pressure.sittings import DAY, HOUR
 from tests.support.cohorts import START
@@ -84,7 +85,7 @@ def test_the_week_with_mornings_and_evenings_apart(cli, store, person, measure, 
         "elevated",
         "ESC 2024",
     )
-    assert averages(store, person.id, START, START + 3 * DAY).overall.systolic == 170
+    assert averages(timed_readings(store, person.id, START, START + 3 * DAY)).overall.systolic == 170
 
     monkeypatch.setenv("CARDIOD_PRESSURE_SCHEME", "acc-aha")
     assert on_day(cli, 10)["category_id"] == "stage_1_range"
