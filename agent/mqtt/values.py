@@ -1,9 +1,11 @@
 """The table of published values. Home Assistant's discovery and the MQTT reference are both made from it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from agent.analysis.categories import CATEGORY_IDS
+from agent.analysis.forecast import HORIZONS_H
+from agent.analysis.readiness import State
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +24,7 @@ class Value:
 
 
 CATEGORIES = tuple(CATEGORY_IDS)
-HORIZONS_H = (0, 12, 24, 48)
-READINESS = ("as_planned", "easy", "rest", "withheld", "suspended", "not_enough_data")
+READINESS = get_args(State)
 
 PERSON_VALUES = (
     Value("Systolic", "blood_pressure", "latest.systolic", "mmHg"),
