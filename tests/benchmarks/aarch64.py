@@ -32,7 +32,7 @@ CARDIOD = ["-P", "-c", "from agent.cli import main; main()"]
 # Whatever the commands happen not to need must load too.
 LOAD_ALL = """
 import importlib, pkgutil, platform
-import lxml.etree, matplotlib.figure, onnxruntime, python_calamine, scipy.optimize, sklearn.ensemble, skl2onnx
+import lxml.etree, matplotlib.figure, onnxruntime, python_calamine, scipy.optimize, sklearn.ensemble, onnx
 for top in map(importlib.import_module, ("agent", "drivers", "models")):
     for module in pkgutil.walk_packages(top.__path__, top.__name__ + "."):
         if not module.name.startswith("agent.demo"):
