@@ -56,10 +56,6 @@ def heart_rates(raw: Floats) -> Floats:
     return np.where((raw > 0) & (raw < 255), raw, np.nan)
 
 
-def stated_offset(file: FitFile) -> int | None:
-    return next((offset for _, offset in _stated_offsets(file)), None)
-
-
 def _stated_offsets(file: FitFile) -> list[tuple[float, int]]:
     """Each with its time. Some devices write no local time, and some are a few seconds off."""
     for name in ("activity", "monitoring_info"):

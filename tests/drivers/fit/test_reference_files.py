@@ -3,7 +3,7 @@
 import json
 import os
 import random
-from datetime import datetime
+from datetime import UTC, datetime
 from math import inf
 from pathlib import Path
 
@@ -13,7 +13,7 @@ import pytest
 from agent.store import observations, series
 from drivers.fit.beats import strap_beats
 from drivers.fit.decoder import FitFile
-from drivers.fit.timeline import stated_offset
+from drivers.fit.timeline import Timeline
 
 EXPECTED = Path(os.environ.get("CARDIOD_REFERENCE_DATA", "/nonexistent"), "fit/expected.json")
 FILES = json.loads(EXPECTED.read_text())["files"] if EXPECTED.exists() else {"no reference data": None}
@@ -78,7 +78,7 @@ def test_file_gives_its_expected_values(reference, cli, store, person, name):
     ]
 
     file = FitFile(path.read_bytes())
-    assert stated_offset(file) == expected["utc_offset_s"]
+    assert Timeline(file, UTC).utc_offset == expected["utc_offset_s"]
     stops = (file["event"]["event"] == 0) & np.isin(file["event"]["event_type"], (1, 4, 8, 9))
     assert stops.sum() == expected["timer_stops"]
     if "strap" in expected:
