@@ -5,6 +5,7 @@ from functools import cache
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 WEEK = 7 * DAY
+CLOCK_AHEAD_S = 1.5 * HOUR  # a cuff that has missed the end of summer time is still believed
 EPOCH = date(1970, 1, 1)
 
 

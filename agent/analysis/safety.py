@@ -6,9 +6,8 @@ import numpy as np
 
 from agent.analysis import history
 from agent.analysis.snapshot import Snapshot
-from agent.intake.alerts import CLOCK_AHEAD_S
 from agent.store import pressure
-from agent.times import DAY
+from agent.times import CLOCK_AHEAD_S, DAY
 
 ADULT = 18
 NO_EXERCISE_FROM, NO_EXERCISE_DAYS = (180, 110), 7

@@ -7,10 +7,9 @@ from agent.store.database import Store
 from agent.store.notices import Notice
 from agent.store.people import Person
 from agent.store.pressure import Reading, Record
-from agent.times import HOUR
+from agent.times import CLOCK_AHEAD_S, HOUR
 
 FRESH_S = HOUR
-CLOCK_AHEAD_S = 1.5 * HOUR  # a cuff that has missed the end of summer time is still believed
 
 EMERGENCY = (
     "With chest pain, breathlessness, back pain, numbness, weakness, changed vision or trouble speaking, "

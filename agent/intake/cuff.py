@@ -15,7 +15,7 @@ from agent.store.devices import Device
 from agent.store.people import Person
 from agent.store.pressure import Record
 from agent.store.sources import Source
-from agent.times import DAY
+from agent.times import CLOCK_AHEAD_S, DAY
 from drivers.readings import NO_SLOT, Pressure, Rank
 from drivers.zones import in_zone
 
@@ -114,7 +114,7 @@ def review_early(store: Store, boot: clock.Boot) -> None:
     """The host's clock is now right, and can judge the stamps of what came before it was."""
     with store.write():
         for record, arrived_by in restamping.take_early(store, boot):
-            if record.time and record.time > arrived_by + alerts.CLOCK_AHEAD_S:
+            if record.time and record.time > arrived_by + CLOCK_AHEAD_S:
                 _take_time_from(store, record)
             elif record.state != "awaiting_owner" and alerts.is_from_last_hour(record):
                 alerts.check(store, record)
@@ -206,7 +206,7 @@ def _distrust(store: Store, device: Device, arrived: list[Record], skew_s: float
     now = time.time()
     wrong_for = CLOCK_RESET_S if skew_s < -FACTORY_DATE_S else DAY + now - (device.last_seen or now)
     for record in arrived:
-        if record.time and -wrong_for < record.time - (now + skew_s) < alerts.CLOCK_AHEAD_S:
+        if record.time and -wrong_for < record.time - (now + skew_s) < CLOCK_AHEAD_S:
             _take_time_from(store, record)
 
 
@@ -222,5 +222,5 @@ def _trusted(reading: Pressure, zone: tzinfo, newest_before: float | None) -> bo
     if stamp is None or stamp.year < FIRST_PLAUSIBLE_YEAR or stamp.timetuple()[1:5] == (1, 1, 0, 0):
         return False
     when = in_zone(stamp, zone).timestamp()
-    in_future = clock.synchronised() and when > time.time() + alerts.CLOCK_AHEAD_S
+    in_future = clock.synchronised() and when > time.time() + CLOCK_AHEAD_S
     return not in_future and when > min(newest_before or 0, time.time()) - CLOCK_RESET_S

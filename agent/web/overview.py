@@ -15,14 +15,13 @@ from agent.analysis.forecast import Forecast
 from agent.analysis.home_pressure import HomePressure, home_pressure
 from agent.analysis.recovery import Recovery
 from agent.analysis.snapshot import Snapshot
-from agent.intake.alerts import CLOCK_AHEAD_S
 from agent.settings import Settings
 from agent.store import notes, notices, page, people, pressure, problems, results, watches
 from agent.store.database import Store
 from agent.store.notices import Notice
 from agent.store.people import Person
 from agent.store.pressure import Reading
-from agent.times import DAY, date_of
+from agent.times import CLOCK_AHEAD_S, DAY, date_of
 from agent.web import heart_charts, rendering, uploads
 from agent.web.period import Period
 from agent.web.pressure_charts import DAILY_UP_TO, days_in_a_dot, pressure_charts
