@@ -11,7 +11,6 @@ from agent.export import TABLES
 from agent.store import pressure
 from agent.store.database import Store
 from agent.store.people import Person
-from agent.web.rendering import flags
 
 Resource = dict[str, Any]
 KINDS = ("blood-pressure", "heart-rate")
@@ -57,8 +56,8 @@ def _pressures(store: Store, person: Person) -> Iterator[tuple[str, Resource]]:
             {"code": _loinc(code), "valueQuantity": _quantity(value, MMHG)}
             for code, value in ((SYSTOLIC, reading.systolic), (DIASTOLIC, reading.diastolic))
         ]
-        if flagged := flags(reading):
-            panel["note"] = [{"text": f"The cuff flagged: {flagged}."}]
+        if reading.flags:
+            panel["note"] = [{"text": f"The cuff flagged: {reading.flags}."}]
         yield reading.id, panel
         if reading.pulse:
             yield f"{reading.id} pulse", _heart_rate(reading.time, reading.pulse)

@@ -34,12 +34,10 @@ def describe(reading: "Reading") -> str:
         if reading.time
         else f"time unknown, arrived {reading.received:%Y-%m-%d %H:%M}"
     )
-    flags = [
-        flag for flag in ("irregular", "movement", "loose_cuff", "bad_position") if getattr(reading, flag)
-    ]
-    pulse = [f"pulse {reading.pulse:.0f}"] if reading.pulse else []
-    line = "  ".join([when, f"{reading.systolic:.0f}/{reading.diastolic:.0f}", *pulse, *flags])
-    return line.replace("_", " ")
+    pulse = f"pulse {reading.pulse:.0f}" if reading.pulse else ""
+    return "  ".join(
+        filter(None, [when, f"{reading.systolic:.0f}/{reading.diastolic:.0f}", pulse, reading.flags])
+    )
 
 
 def _whole_number(text: str) -> int:

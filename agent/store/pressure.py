@@ -20,6 +20,12 @@ from drivers.readings import Floats, Pressure
 from drivers.zones import in_zone, offset_at, offset_of
 
 SAME_READING_S = 60
+FLAGS = {
+    "irregular": "irregular pulse",
+    "movement": "movement",
+    "loose_cuff": "loose cuff",
+    "bad_position": "bad position",
+}
 State = Literal["awaiting_owner", "kept", "announced"]
 
 
@@ -36,6 +42,11 @@ class Reading(msgspec.Struct, frozen=True):
     movement: bool | None
     loose_cuff: bool | None
     bad_position: bool | None
+
+    @property
+    def flags(self) -> str:
+        """What the cuff flagged, in words."""
+        return ", ".join(text for flag, text in FLAGS.items() if getattr(self, flag))
 
 
 class Record(msgspec.Struct, frozen=True):

@@ -12,13 +12,6 @@ from markupsafe import Markup
 from agent.analysis.home_averages import Average
 from agent.store.pressure import Reading
 
-FLAGS = {
-    "irregular": "irregular pulse",
-    "movement": "movement",
-    "loose_cuff": "loose cuff",
-    "bad_position": "bad position",
-}
-
 
 def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(values)
@@ -65,10 +58,6 @@ def mmhg(pressure: Reading | Average | None) -> str:
     return f"{pressure.systolic:.0f}/{pressure.diastolic:.0f}" if pressure else "–"
 
 
-def flags(reading: Reading) -> str:
-    return ", ".join(text for flag, text in FLAGS.items() if getattr(reading, flag))
-
-
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
@@ -92,8 +81,6 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        each.__name__: each for each in (day, moment, whole, mmhg, flags, counted, sentence)
-    }
+    environment.filters |= {each.__name__: each for each in (day, moment, whole, mmhg, counted, sentence)}
     environment.globals |= {"asset": _asset, "policy": policy}
     return environment
