@@ -91,9 +91,8 @@ def points(snapshot: Snapshot, factor: str, window_hours: int) -> list[Point]:
 def _window(sittings: Sittings) -> Sittings:
     if not len(sittings):
         return sittings
-    return sittings.between(history.window_start(sittings.time[-1], WINDOW_DAYS).item(), np.inf)[
-        -WINDOW_SITTINGS:
-    ]
+    start = history.window_start(sittings.time[-1], WINDOW_DAYS).item()
+    return sittings.between(start, np.inf)[-WINDOW_SITTINGS:]
 
 
 def _personal(snapshot: Snapshot, sittings: Sittings, known: Features, barred: set[str]) -> list[Personal]:
@@ -110,6 +109,7 @@ def _personal(snapshot: Snapshot, sittings: Sittings, known: Features, barred: s
             continue
         usual, target, effect = change
         outcome = follow_up(snapshot, sittings, factor, since)
+        outcome_text = wording.follow_up_text(factor, outcome, factor in standing) if outcome else None
         personal.append(
             Personal(
                 factor=factor,
@@ -121,9 +121,7 @@ def _personal(snapshot: Snapshot, sittings: Sittings, known: Features, barred: s
                 window_hours=hours,
                 since=snapshot.local(since),
                 follow_up=outcome,
-                follow_up_text=wording.follow_up_text(factor, outcome, factor in standing)
-                if outcome
-                else None,
+                follow_up_text=outcome_text,
             )
         )
     new = {each.factor for each in personal} - standing.keys()

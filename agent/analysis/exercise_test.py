@@ -84,6 +84,7 @@ def interpret(test: ExerciseTest, subject: Subject, ergometer: Ergometer | None 
     time, (first, second) = breaths["time_s"], thresholds(breaths)
     if not ergometer and (load := load_channel(breaths)):
         ergometer = "cycle" if load == "power_w" else "treadmill"
+    plateau = " and VO2 levelled off" if summary.plateau else ""
     friend, hansen, notes = _references(summary, subject, ergometer)
     return ExerciseTestResult(
         time=test.start,
@@ -101,8 +102,7 @@ def interpret(test: ExerciseTest, subject: Subject, ergometer: Ergometer | None 
         oxygen_pulse_ml=summary.oxygen_pulse and round(summary.oxygen_pulse, 1),
         ve_vco2_slope=summary.ve_vco2_slope and round(summary.ve_vco2_slope, 2),
         maximal=summary.maximal,
-        effort=f"RER reached {summary.highest_rer:.2f}"
-        + (" and VO2 levelled off" if summary.plateau else ""),
+        effort=f"RER reached {summary.highest_rer:.2f}{plateau}",
         first_threshold=first,
         second_threshold=second,
         subject=subject,

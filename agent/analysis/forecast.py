@@ -114,10 +114,8 @@ def _by_rfsv(snapshot: Snapshot, sittings: Sittings) -> Floats:
     window = sittings[rfsv.window_start(sittings) :]
     arimas, span = rfsv.fit_arima(window), (window.time[0], window.end[-1])
     origins = [np.append(window.time - hours * HOUR, snapshot.at) for hours in HORIZONS_H]
-    known, found = (
-        history.features_at_each(snapshot, origins, features.ALL),
-        np.empty((len(HORIZONS_H), 2, 3)),
-    )
+    known = history.features_at_each(snapshot, origins, features.ALL)
+    found = np.empty((len(HORIZONS_H), 2, 3))
     for row, (hours, then) in enumerate(zip(HORIZONS_H, known, strict=True)):
         times = np.append(window.time, snapshot.at + hours * HOUR)
         table = rfsv.table(window, arimas, times, history.offsets(snapshot, times), hours, then)

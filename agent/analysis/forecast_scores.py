@@ -121,7 +121,6 @@ def _forecasts(
         then = history.features(snapshot, origins, features.ALL)
         found |= rivals.walk(slow, sittings, then, hours_ahead, FIRST_SCORED, progress)
     for name in found.keys() - {"running_mean"}:
-        found[name][
-            [bool(forecast.missing(sittings[:n], at, name)) for n, at in zip(seen, origins, strict=True)]
-        ] = np.nan
+        needs = (forecast.missing(sittings[:n], at, name) for n, at in zip(seen, origins, strict=True))
+        found[name][list(map(bool, needs))] = np.nan
     return {name: scores.with_intervals(found[name], sittings.pressures, seen) for name in names}

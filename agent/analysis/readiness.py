@@ -126,8 +126,10 @@ def daily(snapshot: Snapshot, span_days: int = 90) -> list[Day]:
     return [
         Day(
             date_of(day),
-            *(source.ln_rmssd.get(day), _level(source.ln_rmssd, day, LN_RMSSD)),
-            *(source.heart_rate.get(day), _level(source.heart_rate, day, RESTING_HR)),
+            source.ln_rmssd.get(day),
+            _level(source.ln_rmssd, day, LN_RMSSD),
+            source.heart_rate.get(day),
+            _level(source.heart_rate, day, RESTING_HR),
             loads.get(day),
         )
         for day in range(today - span_days + 1, today + 1)

@@ -71,9 +71,8 @@ def trend(stops: list[Stop]) -> Trend | None:
     by_day: dict[int, list[float]] = {}
     for stop in stops:
         if stop.fall.hrr_60 is not None and abs(stop.fall.hr_stop - stops[-1].fall.hr_stop) <= ALIKE_BPM:
-            by_day.setdefault(round((stops[-1].fall.time - stop.fall.time) / DAY), []).append(
-                stop.fall.hrr_60
-            )
+            days_ago = round((stops[-1].fall.time - stop.fall.time) / DAY)
+            by_day.setdefault(days_ago, []).append(stop.fall.hrr_60)
     recent = [fmean(values) for ago, values in by_day.items() if ago < RECENT_DAYS]
     earlier = [fmean(values) for ago, values in by_day.items() if 0 <= ago - RECENT_DAYS < EARLIER_DAYS]
     if min(len(recent), len(earlier)) < FEWEST_DAYS:

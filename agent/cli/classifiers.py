@@ -229,8 +229,7 @@ def path_lines(result: "Flowchart") -> Iterator[str]:
 def responder_lines(result: "Responders") -> Iterator[str]:
     for row in result.subjects:
         fall = "" if row.fall_percent is None else f", fall {row.fall_percent:.1f}%, z {row.z:.2f}"
-        yield f"{row.subject}: {row.label}{fall}" + (
-            f", guessed {row.clinical_guess}" if row.clinical_guess else ""
-        )
+        guess = f", guessed {row.clinical_guess}" if row.clinical_guess else ""
+        yield f"{row.subject}: {row.label}{fall}{guess}"
     if result.clinical_guess:
         yield from score_lines("The clinical guess", result.clinical_guess)

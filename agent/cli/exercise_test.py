@@ -44,10 +44,8 @@ def cpet(
             if not (latest := latest_test(snapshot)):
                 show(exercise_test(snapshot), as_json, lambda _: [])
                 return
-            test, subject = (
-                latest.test,
-                subject_of(latest.test, snapshot.person, snapshot.local(latest.time).date()),
-            )
+            test = latest.test
+            subject = subject_of(test, snapshot.person, snapshot.local(latest.time).date())
     if plot:
         from agent.analysis.nine_panels import nine_panels
 

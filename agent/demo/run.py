@@ -66,10 +66,8 @@ async def run_household(
 def move_in(store: Store, virtual: VirtualPerson) -> Person:
     """The made-up person with all their history."""
     details = {"born": "1975-04-12", "sex": "female", "height_cm": 168, "weight_kg": 66}
-    person, history = (
-        people.add(store, "Demo", timezone=virtual.zone.key, **details),
-        store.folder / "history",
-    )
+    person = people.add(store, "Demo", timezone=virtual.zone.key, **details)
+    history = store.folder / "history"
     write_history(virtual, history)
     (history / "exercise-test.csv").write_bytes(exercise_test_file(virtual))
     Importer(store, person).run([history])

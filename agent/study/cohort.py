@@ -57,9 +57,8 @@ def read_cohort(subjects_file: Path, breaths_file: Path | None) -> Cohort:
             f"A cohort needs two labels or more, each with {FEWEST_OF_A_LABEL} subjects; it has {found}."
         )
     if breaths_file:
-        tests = list(
-            map(ExerciseTest, read_file(breaths_file, lambda data: read_breaths(data, subjects.names)))
-        )
+        tables = read_file(breaths_file, lambda data: read_breaths(data, subjects.names))
+        tests = [ExerciseTest(each) for each in tables]
     elif subjects.has("file"):
         tests = [
             read_file(subjects_file.parent / name, read_test_or_heart_rate) for name in subjects.text("file")

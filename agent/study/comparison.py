@@ -45,10 +45,8 @@ def compare(
 
 
 def baselines(cohort: Cohort, plan: Plan) -> Comparison:
-    counts, features = (
-        np.bincount(cohort.labels).tolist(),
-        np.array([protocol(test) for test in cohort.tests]),
-    )
+    counts = np.bincount(cohort.labels).tolist()
+    features = np.array([protocol(test) for test in cohort.tests])
     scores = evaluate(PROTOCOL_ONLY, features, cohort.labels, cohort.names, replace(plan, permutations=0))
     return Comparison(
         dict(zip(cohort.names, counts, strict=True)), plan, round(max(counts) / sum(counts), 3), scores, {}

@@ -41,10 +41,8 @@ def classify_series(train: Path, test: Path, model: str, seed: int) -> SeriesRes
     training, testing = (np.array([[resampled(one, length)] for one in each]) for each in (seen, unseen))
     classifier = METHODS[model].train(training, labels, np.random.default_rng(seed))
     blocks = (testing[first : first + AT_ONCE] for first in range(0, len(testing), AT_ONCE))
-    predictions, truth = (
-        names[np.concatenate([classifier(block).argmax(1) for block in blocks])],
-        np.array(given),
-    )
+    predictions = names[np.concatenate([classifier(block).argmax(1) for block in blocks])]
+    truth = np.array(given)
     if not (labelled := truth != "").any():
         return SeriesResult(model, predictions.tolist(), None, None)
     every = np.union1d(names, truth[labelled])

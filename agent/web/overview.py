@@ -74,6 +74,7 @@ def _personal(snapshot: Snapshot, chosen: str | None) -> dict[str, object]:
     behind = any(each.revision < person.due_revision for each in stored.values())
     withheld = behind and (safety.outside_guidelines(snapshot) or safety.exercise_held_back(snapshot))
 
+    home = None if behind else _decode(payloads.get("blood_pressure"), HomePressure)
     pressures = page.pressures(store, person, snapshot.at + CLOCK_AHEAD_S)
     dates = [date_of(each // DAY) for each in pressures[1, [0, -1]]] if pressures.size else [today]
     chosen, period = _period(chosen, today, dates)
@@ -82,8 +83,7 @@ def _personal(snapshot: Snapshot, chosen: str | None) -> dict[str, object]:
     return {
         "today": today,
         "zone": person.zone,
-        "home": (not behind and _decode(payloads.get("blood_pressure"), HomePressure))
-        or home_pressure(snapshot),
+        "home": home or home_pressure(snapshot),
         "latest": _latest(snapshot, pressures[0]),
         "has_history": pressures.size > 0,
         "forecast": forecast,

@@ -83,9 +83,8 @@ def _pressure(snapshot: Snapshot, period: Period, changes: list[datetime]) -> di
         summary.append(Row.of("Last 7 days", week))
     step, course = _course(readings)
     alerts = [alert.kind for each in readings if (alert := alert_for(each, person))]
-    diary = list(_grouped(readings, lambda time: (time - timedelta(hours=DAY_BEGINS_H)).date()).items())[
-        -DIARY_DAYS:
-    ]
+    by_day = _grouped(readings, lambda time: (time - timedelta(hours=DAY_BEGINS_H)).date())
+    diary = list(by_day.items())[-DIARY_DAYS:]
     return {
         "readings": readings,
         "untimed": len(pressure.untimed_readings(store, person.id, start, snapshot.at)),
