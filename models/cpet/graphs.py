@@ -117,8 +117,7 @@ def _rocket(fitted: rocket.Rocket, series: Any, length: int) -> Any:
 
 def _contests(outputs: Any, unit: float) -> Any:
     highest, lowest = (_op(operator, outputs, axes=[1]) for operator in ("ReduceMax", "ReduceMin"))
-    won = _op("Cast", _op("Equal", outputs, highest), to=DOUBLE) * _op(
-        "Cast", _op("Relu", highest), to=DOUBLE
-    )
+    prize = _op("Cast", _op("Relu", highest), to=DOUBLE)
+    won = _op("Cast", _op("Equal", outputs, highest), to=DOUBLE) * prize
     lost = _op("Cast", _op("Equal", outputs, lowest), to=DOUBLE)
     return np.sqrt(_op("Concat", won.sum(-1) / unit, lost.sum(-1), axis=1))

@@ -9,9 +9,8 @@ from numpy.random import Generator
 from models.arrays import Floats, Ints, softmax
 
 Step = Callable[[Floats], Floats]
-Encoding = tuple[
-    Step, Floats
-]  # a step that was learnt without labels, and what it makes of its training data
+# A step that was learnt without labels, and what it makes of its training data.
+Encoding = tuple[Step, Floats]
 
 PENALTIES = np.logspace(-3, 3, 10)
 

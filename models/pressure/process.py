@@ -32,11 +32,8 @@ TO_MMHG = (
 )
 
 OUTLIER_SDS = 2.0  # beyond this a sitting counts for less, as under heavy-tailed noise
-RUN_MEMORY, RUN_SDS, SHIFT_SD = (
-    0.65,
-    3.5,
-    0.4,
-)  # of the test for a new level, and how far the level is then freed
+RUN_MEMORY, RUN_SDS = 0.65, 3.5  # of the test for a new level
+SHIFT_SD = 0.4  # how far the level is then freed
 
 # The state: level, drift, carry-over, same hours, weekend, and a sine and cosine of two harmonics.
 FADING_PER_DAY = np.array([0, 1 / 40, 1 / 1.5, 1 / 0.12, 0, 0, 0, 0, 0])
@@ -94,10 +91,8 @@ class Filter:
         fading = np.exp(-days[:, None] * FADING_PER_DAY)
         shown = loadings(**calendar(sittings.time, sittings.utc_offset))
         restarts = np.diff(sittings.treatment, prepend=sittings.treatment[0]) > 0
-        freed, noises = (
-            restarts * TREATMENT_SD**2 + days / 365 * WANDER_A_YEAR,
-            sitting_noise(sittings.readings),
-        )
+        freed = restarts * TREATMENT_SD**2 + days / 365 * WANDER_A_YEAR
+        noises = sitting_noise(sittings.readings)
         for values, fade, load, noise, free in zip(self._columns, fading, shown, noises, freed, strict=True):
             self.mean *= fade[:, None]
             self.covariance = prior + (self.covariance - prior) * (fade[:, None] * fade)
@@ -107,9 +102,8 @@ class Filter:
 
     def _update(self, errors: Floats, load: Floats, noise: float) -> None:
         expected = load @ self.covariance[MIDDLE_KERNEL] @ load + noise
-        common, contrast = errors[MIDDLE_KERNEL, :FIRST_HABIT] / np.sqrt(
-            expected * self.noise()[MIDDLE_KERNEL]
-        )
+        expected_sd = np.sqrt(expected * self.noise()[MIDDLE_KERNEL])
+        common, contrast = errors[MIDDLE_KERNEL, :FIRST_HABIT] / expected_sd
         if self._has_shifted(common):
             self.covariance[:, 0, 0] += (SHIFT_SD * common) ** 2 * expected
         else:

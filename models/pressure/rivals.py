@@ -39,11 +39,8 @@ def forecasts(
     if "svm" in names:
         grid = {"C": [1, 10, 100], "gamma": [0.001, 0.01, 0.1]}
         search = GridSearchCV(SVR(), grid, scoring="neg_mean_absolute_error", cv=3)
-        yield (
-            "svm",
-            Trained.of(make_pipeline(StandardScaler(), search).fit, lifestyle, pressure).predict(targets),
-            np.nan,
-        )
+        machine = make_pipeline(StandardScaler(), search)
+        yield "svm", Trained.of(machine.fit, lifestyle, pressure).predict(targets), np.nan
     if "gradient_boosting" in names:
         boosting = GradientBoostingRegressor(n_estimators=500, learning_rate=0.05, random_state=0)
         yield "gradient_boosting", Trained.of(boosting.fit, lifestyle, pressure).predict(targets), np.nan
@@ -61,10 +58,8 @@ def blocks(
             span, arimas = sittings[start:end], rfsv.fit_arima(sittings[start:count])
             known = {key: values[start:end] for key, values in features.items()}
             table = rfsv.table(span, arimas, span.time, span.utc_offset, hours_ahead, known)
-            training, targets = (
-                rfsv.rows_of(table, slice(count - start)),
-                rfsv.rows_of(table, slice(begin - start, None)),
-            )
+            training = rfsv.rows_of(table, slice(count - start))
+            targets = rfsv.rows_of(table, slice(begin - start, None))
             yield slice(start, count), slice(begin, end), training, targets
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from math import exp
 
 FITNESS_DAYS, FATIGUE_DAYS = 42, 7
-LEAST_RESERVE = (
-    0.3  # below this share of the heart-rate reserve it is daily life, however long a strap is worn
-)
+# Below this share of the heart-rate reserve it is daily life, however long a strap is worn.
+LEAST_RESERVE = 0.3
 
 
 def per_second(resting: float, maximum: float, *, female: bool) -> list[float]:

@@ -37,9 +37,8 @@ def week(values: Daily, today: int, measure: Measure) -> Week | None:
     recent, baseline = _split(values, today)
     if len(recent) < FEWEST_IN_WEEK or len(baseline) < FEWEST_IN_BASELINE:
         return None
-    error = (
-        max(float(np.std(baseline, ddof=1)), measure.least_sd) * (1 / len(recent) + 1 / len(baseline)) ** 0.5
-    )
+    sd = max(float(np.std(baseline, ddof=1)), measure.least_sd)
+    error = sd * (1 / len(recent) + 1 / len(baseline)) ** 0.5
     t = measure.z + (measure.z**3 + measure.z) / (4 * (len(baseline) - 1))  # Student's, to first order
     return Week(fmean(recent), fmean(baseline) - t * error, fmean(baseline) + t * error)
 

@@ -30,13 +30,11 @@ def windows(beats: Beats) -> Iterator[Rest]:
     if not len(beats):
         return
     first, last = beats.time[0].item(), beats.time[-1].item() + 0.001
-    for start, end in pairwise(
-        np.linspace(first, last, max(round((last - first) / WINDOW_S), 1) + 1).tolist()
-    ):
+    count = max(round((last - first) / WINDOW_S), 1)
+    for start, end in pairwise(np.linspace(first, last, count + 1).tolist()):
         window = beats.between(start, end)
-        if len(window) < hrv.FEWEST_DIFFERENCES or window.rr_ms.sum() / 1000 < max(
-            SHORTEST_S, (end - start) / 2
-        ):
+        least_s = max(SHORTEST_S, (end - start) / 2)
+        if len(window) < hrv.FEWEST_DIFFERENCES or window.rr_ms.sum() / 1000 < least_s:
             continue
         rate = 60_000 / np.median(window.rr_ms)
         if rate > HIGHEST_IRREGULAR_BPM:
