@@ -20,10 +20,8 @@ LABELS = {
     "date": "testdate starttime date visitdate testdatum startzeit datum dato",
     "time": "testtime testzeit uhrzeit",
 }
-LABEL = re.compile(
-    f"(?:{'|'.join(f'(?P<{key}>{names.replace(chr(32), chr(124))})' for key, names in LABELS.items())})"
-    "(?:cm|m|in|kg|lbs?)?"
-)
+ANY_LABEL = "|".join(f"(?P<{key}>{names.replace(' ', '|')})" for key, names in LABELS.items())
+LABEL = re.compile(f"(?:{ANY_LABEL})(?:cm|m|in|kg|lbs?)?")
 DATE = re.compile(r"(\d{1,2})([./-]?)(\d{1,2})\2((?:19|20)\d\d)\b")
 SEXES: dict[str, Sex] = dict.fromkeys(("m", "male", "man", "mann", "mannlich", "homme", "masculin"), "male")
 SEXES |= dict.fromkeys(("f", "w", "female", "woman", "weiblich", "femme", "feminin", "kvinne"), "female")

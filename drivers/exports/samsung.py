@@ -116,10 +116,8 @@ def _heart_rates(columns: Columns, calendar: Calendar) -> Iterator[Recording]:
 
 
 def _stages(columns: Columns, calendar: Calendar) -> Iterator[Recording]:
-    start, (end, offset) = (
-        _instants(columns, "start_time", calendar)[0],
-        _instants(columns, "end_time", calendar),
-    )
+    start, _ = _instants(columns, "start_time", calendar)
+    end, offset = _instants(columns, "end_time", calendar)
     rows = zip(
         start.tolist(), end.tolist(), offset.tolist(), _numbers(columns, "stage").tolist(), strict=True
     )

@@ -13,6 +13,7 @@ from drivers.exports.options import ReadOptions
 from drivers.exports.table import NOTHING
 from drivers.exports.words import fold
 from drivers.readings import Day, Floats, Rank, Recording
+from drivers.zones import HOUR
 
 ORIGIN = "Withings"
 ASLEEP = ("light (s)", "deep (s)", "rem (s)")
@@ -55,9 +56,8 @@ def read_raw(file: File, options: ReadOptions) -> Iterator[Recording]:
         )
         whole = [row for row in range(len(starts)) if len(lengths[row]) == len(values[row])]
         counts = np.array([len(values[row]) for row in whole], np.int64)
-        duration = np.nan_to_num(grid.numbers([cell for row in whole for cell in lengths[row]])).clip(
-            0, 43_200
-        )
+        stated = grid.numbers([cell for row in whole for cell in lengths[row]])
+        duration = np.nan_to_num(stated).clip(0, 12 * HOUR)
         value = grid.numbers([cell for row in whole for cell in values[row]])
         elapsed = duration.cumsum() - duration
         time = (starts[whole] - elapsed[counts.cumsum() - counts]).repeat(counts) + elapsed

@@ -70,9 +70,8 @@ class Batch:
         )
         # For each local type, the definition that is in force after each definition.
         in_force = np.zeros((len(defined), 16), np.int64)
-        in_force[np.arange(len(defined)), [local for each in found for local in each.locals]] = np.arange(
-            len(defined)
-        )
+        definitions = np.arange(len(defined))
+        in_force[definitions, [local for each in found for local in each.locals]] = definitions
         tables = np.array(defined, np.int64)[np.maximum.accumulate(in_force)]
         run = np.arange(0, tables.size, 16).repeat(np.diff(firsts, append=len(self.position)))
         self.layout: Ints = tables.ravel()[run + LOCAL_TYPES[self.header]]
