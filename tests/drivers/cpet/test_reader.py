@@ -1,15 +1,14 @@
-import io
 from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import openpyxl
 import pytest
 
 from drivers.cpet.exercise_test import Subject
 from drivers.cpet.reader import read_exercise_test
 from drivers.readings import Unreadable
 from tests.support.exercise_tests import ramp, rows_of, text_of, without
+from tests.support.workbooks import workbook
 
 RAMP = ramp()
 ROWS = rows_of(RAMP)
@@ -29,16 +28,6 @@ def assert_is_the_ramp(test):
     ]:
         assert test.breaths[channel] == pytest.approx(RAMP[column], abs=0.01)
     assert test.breaths["hr_bpm"] == pytest.approx(RAMP["HR"])
-
-
-def workbook(*sheets):
-    book, data = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(data)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize("title", ["Patient", "Proband", "Subject", "t"])
@@ -92,7 +81,9 @@ def test_names_over_two_rows_and_a_summary_below():
     body = np.transpose(
         [RAMP["time"] / 60, RAMP["VO2"] / 1000, RAMP["VO2"] / 64, RAMP["VCO2"] / 1000, RAMP["VE"], RAMP["HR"]]
     )
-    test = read_exercise_test(workbook([*header, *units, *body.tolist(), [], ["Max VO2", 3.0, "L/min"]]), UTC)
+    test = read_exercise_test(
+        workbook([], [*header, *units, *body.tolist(), [], ["Max VO2", 3.0, "L/min"]]), UTC
+    )
     assert_is_the_ramp(test)
     assert test.subject.weight_kg == 64
 
@@ -100,7 +91,7 @@ def test_names_over_two_rows_and_a_summary_below():
 def test_time_cells_on_a_later_sheet():
     rows = [[time(0, *divmod(int(row[0]), 60)), *row[1:]] for row in ROWS[1:]]
     results = [["t", "VO2", "VCO2"], ["peak", 3000, 3400]]
-    assert_is_the_ramp(read_exercise_test(workbook(results, [ROWS[0], *rows]), UTC))
+    assert_is_the_ramp(read_exercise_test(workbook([], results, [ROWS[0], *rows]), UTC))
 
 
 def test_repeated_times_stay_and_emptied_rows_go():
@@ -149,7 +140,7 @@ def test_what_cannot_be_one_test_is_refused(rows, reason):
         b"time,bpm\n1,60\n",
         b"Date,Time,VO2 Max\n2026-01-01,10:00,45\n",
         bytes(range(256)) + b"VO2",
-        workbook([["time", "steps"]]),
+        workbook([], [["time", "steps"]]),
     ],
     ids=["empty", "heart rate", "a watch's estimate", "binary", "workbook"],
 )

@@ -1,10 +1,8 @@
 """Tables as apps write them and as people type them. Most cases spell the same two readings."""
 
-import io
 from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
-import openpyxl
 import pytest
 from babel.dates import format_date, format_time
 
@@ -13,6 +11,7 @@ from drivers.exports.options import ReadOptions
 from drivers.exports.sheets import read_tables
 from drivers.exports.words import LANGUAGES
 from drivers.readings import Unreadable
+from tests.support.workbooks import workbook
 
 BERLIN = ZoneInfo("Europe/Berlin")
 TWO = [("2025-03-04 07:05", 131, 84, 62), ("2025-03-14 20:30", 122, 79, 70)]
@@ -32,17 +31,6 @@ def read(table, **options):
 
 def under(header, first="2025-03-04;07:05", second="2025-03-14;20:30"):
     return f"{header}\n{first};131;84;62\n{second};122;79;70\n"
-
-
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
