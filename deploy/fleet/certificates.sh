@@ -17,3 +17,4 @@ for host in "$@"; do
         -addext "subjectAltName=$name" -addext "basicConstraints=critical,CA:FALSE" \
         -addext "extendedKeyUsage=serverAuth,clientAuth"
 done
+echo "Wrote a key and a certificate for each of $# host(s) to $PWD, signed by fleet-ca.crt."
