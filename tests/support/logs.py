@@ -33,6 +33,15 @@ def write_subject(folder, subject, shift=0):
     return folder
 
 
+def write_dated_nights(folder, subject):
+    """Readings, and nights with only a date and a total."""
+    nights = subject.lifestyle.nights
+    totals = zip(nights["end"], nights["sleep_duration"], strict=True)
+    rows = [(iso(end)[:10], round(minutes)) for end, minutes in totals]
+    log = write_pressures(folder / "log.csv", subject.sittings.time, subject.sittings.pressures)
+    return log, write(folder / "sleep.csv", "date,asleep_minutes", rows)
+
+
 def write_virtual(folder, person):
     """Minutes, sleep stages and readings of a `VirtualPerson`."""
     readings = [(each.time.isoformat(), each.systolic, each.diastolic) for each in person.measurements]

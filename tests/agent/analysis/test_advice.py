@@ -11,7 +11,7 @@ from agent.store import people
 from models.pressure import evidence
 from models.pressure.sittings import DAY
 from tests.support.cohorts import PLANTED, START, commuter, irregular
-from tests.support.logs import iso, write, write_pressures, write_subject
+from tests.support.logs import iso, write_dated_nights, write_pressures, write_subject
 
 
 @pytest.fixture
@@ -50,13 +50,7 @@ def test_advice_is_in_the_persons_own_numbers(cli, load, on_day, habit):
 
 def test_nights_with_only_a_date_are_enough(cli, tmp_path):
     subject = commuter(1, 5, "sleep_duration")
-    nights = subject.lifestyle.nights
-    rows = [
-        (iso(end)[:10], round(minutes))
-        for end, minutes in zip(nights["end"], nights["sleep_duration"], strict=True)
-    ]
-    log = write_pressures(tmp_path / "log.csv", subject.sittings.time, subject.sittings.pressures)
-    cli("import", log, write(tmp_path / "sleep.csv", "date,asleep_minutes", rows))
+    cli("import", *write_dated_nights(tmp_path, subject))
     first = cli.json("advice", "--at", iso(START + 90 * DAY))["personal"][0]
     assert (first["factor"], first["window_hours"]) == ("sleep_duration", 24)
 

@@ -7,7 +7,7 @@ from agent.cli import progress
 from models.pressure import rfsv
 from models.pressure.sittings import DAY, HOUR
 from tests.support.cohorts import START, commuter, irregular, virtual_person
-from tests.support.logs import iso, write, write_pressures, write_subject, write_virtual
+from tests.support.logs import iso, write_dated_nights, write_pressures, write_subject, write_virtual
 
 QUICK = "evaluate", "forecast", "--model", "default", "--model", "running_mean"
 
@@ -63,13 +63,7 @@ def test_evaluate_gives_what_forecast_gave_with_minute_data(cli, tmp_path, hours
 def test_evaluate_gives_what_forecast_gave_with_nights_that_have_only_a_date(cli, tmp_path, zone):
     cli("person", "add", "me", "--timezone", zone)
     subject = irregular(2, 6, "sleep_duration", days=35)
-    nights = subject.lifestyle.nights
-    rows = [
-        (iso(end)[:10], round(minutes))
-        for end, minutes in zip(nights["end"], nights["sleep_duration"], strict=True)
-    ]
-    log = write_pressures(tmp_path / "log.csv", subject.sittings.time, subject.sittings.pressures)
-    cli("import", log, write(tmp_path / "sleep.csv", "date,asleep_minutes", rows))
+    cli("import", *write_dated_nights(tmp_path, subject))
     assert_forecast_agrees(cli, cli.json(*QUICK)["sittings"][-10:])
 
 
