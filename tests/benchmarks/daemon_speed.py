@@ -105,7 +105,8 @@ def cuff(home, _):
     began = time.monotonic()
     wait_until(lambda: len(home.arrivals("reading")) == CUFF_MEMORY, 600)
     print(f"  a cuff's first {CUFF_MEMORY} readings: {home.arrivals('reading')[-1] - began:.2f} s")
-    delays = []
+    home.settle()
+    delays, before = [], home.used()
     for systolic in range(140, 145):
         time.sleep(6)
         home.settle()
@@ -117,6 +118,9 @@ def cuff(home, _):
             *np.max(delays, 0)
         )
     )
+    home.settle()
+    cpu, written = (home.used() - before) / len(delays)
+    print(f"  each, with all results computed again: {cpu:.2f} s of CPU, {written / 1e6:.2f} MB")
 
 
 def latency(home, _):
@@ -163,6 +167,7 @@ def main(options, scratch):
         os.sync()
         with Mosquitto() as broker, Subscriber(broker) as subscriber, SimulatedBlueZ() as bluez:
             os.environ.update(
+                CARDIOD_BACKUP_KEEP="0",  # or the first one would come ten minutes after the start
                 CARDIOD_DATA_DIR=str(data),
                 CARDIOD_MQTT_URL=broker.url,
                 CARDIOD_WEB_LISTEN=f"127.0.0.1:{free_port()}",
