@@ -1,6 +1,6 @@
 import pytest
 
-from agent import storage, supervisor, timekeeper, worker
+from agent import clock, storage, supervisor, timekeeper, worker
 from agent.intake import cuff, inbox, unsaved
 from agent.mqtt import publisher
 from agent.store import problems, writer
@@ -26,6 +26,12 @@ SHORT_WAITS = [
     (watcher, "SHORTEST_REST_S", 0.01),
     (writer, "RETRY_S", 0.05),
 ]
+
+
+@pytest.fixture(autouse=True)
+def no_time_service(tmp_path, monkeypatch):
+    monkeypatch.setattr(clock, "TIMESYNC", tmp_path / "absent")
+    monkeypatch.setattr(clock, "OTHER_SERVICES", [])
 
 
 @pytest.fixture
