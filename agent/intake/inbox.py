@@ -21,8 +21,7 @@ from agent.store import people
 from agent.store.database import Store
 from agent.store.writer import Writer
 from agent.times import HOUR
-from drivers.archives import UNFINISHED as UNFINISHED
-from drivers.archives import is_hidden
+from drivers.archives import UNFINISHED, is_hidden
 from drivers.waiting import wait_for_event
 
 log = logging.getLogger(__name__)

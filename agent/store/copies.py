@@ -17,6 +17,7 @@ SCRATCH = ".unfinished-"
 # Tables that hold nothing that anyone measured or typed in.
 DERIVED = {
     "chart_data",
+    "early_arrivals",
     "files",
     "heart_days",
     "meta",
