@@ -1,5 +1,6 @@
 """FIT messages as columns: each field is read for all messages of a kind at once."""
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -104,7 +105,8 @@ class Kind:
     """A batch's messages of one kind; or of all kinds, for the number None."""
 
     def __init__(self, batch: Batch, number: int | None) -> None:
-        self.batch, self.number = batch, number
+        self.batch: Batch = weakref.proxy(batch)  # in a cycle, the arrays of spent batches would pile up
+        self.number = number
         self.index = (
             np.arange(len(batch.position)) if number is None else (batch.message == number).nonzero()[0]
         )
@@ -166,6 +168,7 @@ class Kind:
 class Messages:
     """One file's messages of one kind, in order. Values are raw: no scale is applied."""
 
+    batch: Batch
     kind: Kind
     rows: slice
 
@@ -212,7 +215,7 @@ class FitFile:
 
     def __getitem__(self, name: str) -> Messages:
         kind = self._batch.kind(MESSAGE_NUMBERS[name])
-        return Messages(kind, slice(*kind.bounds[self._number : self._number + 2]))
+        return Messages(self._batch, kind, slice(*kind.bounds[self._number : self._number + 2]))
 
     @property
     def clock(self) -> Floats:
