@@ -41,14 +41,15 @@ def nights(store: Store, person_id: int, start: float = -inf, end: float = inf) 
     """
     totals = store.execute(
         """SELECT rank, date, asleep_minutes, sleep_start, sleep_end
-        FROM days JOIN sources ON sources.id = source_id WHERE days.person_id = ? AND asleep_minutes > 0""",
-        person_id,
+        FROM days JOIN sources ON sources.id = source_id WHERE days.person_id = ? AND asleep_minutes > 0
+        AND date BETWEEN ifnull(date(?, 'unixepoch'), '0') AND ifnull(date(?, 'unixepoch'), '9')""",
+        *(person_id, start - 2 * DAY, end + 2 * DAY),
     )
     found = [(rank, Night(date.fromisoformat(day), *rest)) for rank, day, *rest in totals]
     stages = store.execute(
         """SELECT rank, source_id, start, end, utc_offset, stage
         FROM sleep JOIN sources ON sources.id = source_id
-        WHERE sleep.person_id = ? AND start >= ? AND end < ? ORDER BY source_id, start, end""",
+        WHERE sleep.person_id = ?1 AND start BETWEEN ?2 AND ?3 AND end < ?3 ORDER BY source_id, start, end""",
         *(person_id, start - DAY, end),
     )
     for (rank, _), rows in groupby(stages, key=lambda row: row[:2]):
