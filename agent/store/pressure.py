@@ -84,6 +84,8 @@ def add(
     values = float(pressure.systolic), float(pressure.diastolic), pressure.pulse and float(pressure.pulse)
     identity = msgspec.json.encode([source.key, source.person_id, stamp, pressure.slot, *values])
     record_id = hashlib.sha256(identity).hexdigest()[:16]
+    if store.value("SELECT 1 FROM pressure_records WHERE id = ?", record_id):
+        return None  # even a refused insert counts up the table's sequence, and so syncs the disk
     added = store.change(
         f"INSERT INTO pressure_records VALUES (NULL{', ?' * 19}, 0, 0) ON CONFLICT DO NOTHING",
         *(record_id, record_id, source.id, person_id, stamp, pressure.slot),

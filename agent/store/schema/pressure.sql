@@ -26,6 +26,7 @@ CREATE TABLE pressure_records (
 CREATE INDEX pressure_by_reading ON pressure_records (person_id, reading);
 CREATE INDEX pressure_by_values ON pressure_records (person_id, systolic, diastolic);
 CREATE INDEX pressure_by_source ON pressure_records (source_id, slot);
+CREATE INDEX pressure_by_time ON pressure_records (source_id, time);
 
 -- Of two times for one reading the later is kept, since apps cut the seconds off.
 CREATE VIEW readings AS

@@ -64,3 +64,11 @@ def test_two_people_never_share_a_reading(store, person):
     add(store, other, "app", 0)
     pressure.delete(store, pressure.readings(store, person.id)[0].id)
     assert (kept(store, person), kept(store, other)) == ([], [(0, 60)])
+
+
+def test_a_reading_that_is_sent_again_writes_nothing(store, person):
+    log = store.path.with_name("cardiod.db-wal")
+    add(store, person, "cuff", 0)
+    before = log.read_bytes()
+    add(store, person, "cuff", 0)
+    assert log.read_bytes() == before
