@@ -21,11 +21,12 @@ def oldest(store: Store, per_topic: int) -> list[Message]:
     """The head of every topic's queue, so that a long or refused one holds up no other."""
     return store.rows(
         Message,
-        f"""SELECT id, topic, payload FROM (
-            SELECT outbox.id, ifnull(slug, '{UNASSIGNED}') || '/' || kind AS topic, payload,
-                row_number() OVER (PARTITION BY person_id, kind ORDER BY outbox.id) AS place
-            FROM outbox LEFT JOIN people ON people.id = person_id
-        ) WHERE place <= ? ORDER BY id""",
+        f"""SELECT outbox.id, ifnull(slug, '{UNASSIGNED}') || '/' || queue.kind AS topic, payload
+        FROM (SELECT DISTINCT person_id, kind FROM outbox) AS queue
+        JOIN outbox ON outbox.id IN (
+            SELECT id FROM outbox WHERE person_id IS queue.person_id AND kind = queue.kind ORDER BY id LIMIT ?
+        )
+        LEFT JOIN people ON people.id = queue.person_id ORDER BY outbox.id""",
         per_topic,
     )
 

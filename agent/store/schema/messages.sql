@@ -5,6 +5,7 @@ CREATE TABLE outbox (
     kind TEXT NOT NULL,
     payload TEXT NOT NULL CHECK (json_valid(payload))
 ) STRICT;
+CREATE INDEX outbox_by_topic ON outbox (person_id, kind);
 
 -- Alerts and notices, kept so that each is given once and can be shown later.
 CREATE TABLE notices (
