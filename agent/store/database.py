@@ -45,6 +45,8 @@ class Store:
         with self.exclusive():
             if (tables := self.db.table_names()) and "_sqlite_migrations" not in tables:
                 raise Failure(f"{self.path} is another program's database. Move it, or set CARDIOD_DATA_DIR.")
+            # A strap's commit each minute rewrites six pages, so small ones spare the SD card.
+            self.execute("PRAGMA page_size = 1024")
             self.db.executescript(
                 """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
                 PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = ON"""

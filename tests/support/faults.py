@@ -17,7 +17,7 @@ from agent.store import outbox, pressure
 from drivers.ble.radio import Radio
 from simulators.in_process import backends
 
-PAGE = 4096
+PAGE = 1024
 
 
 def assert_sound(store):
