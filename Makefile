@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell deploy/python.sh "$(CURDIR)/.venv-python")
 VENV ?= .venv
 BIN := $(VENV)/bin
 export ORT_DISABLE_TELEMETRY := 1
@@ -18,11 +18,11 @@ lint: $(VENV)/.has-demo $(VENV)/.has-lint
 	$(BIN)/lint-imports --no-logo
 
 lock: $(VENV)/.has-test
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
+	$(BIN)/uv pip compile --quiet --universal --upgrade --all-extras \
 		--no-header --no-annotate pyproject.toml -o constraints.txt
 
 $(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+	"$(PYTHON)" -m venv $(VENV)
 
 $(VENV)/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"

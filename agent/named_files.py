@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from agent.errors import Failure
 from drivers.readings import Unreadable
 
-T = TypeVar("T")
 
-
-def read_file(path: Path, reader: Callable[[bytes], T], largest: int = 64 << 20) -> T:
+def read_file[T](path: Path, reader: Callable[[bytes], T], largest: int = 64 << 20) -> T:
     with path.open("rb") as file:
         data = file.read(largest + 1)  # a pipe does not tell its size
     if len(data) > largest:

@@ -39,7 +39,7 @@ async def supervise(
         wait = min(2 * wait, LONGEST_WAIT_S)
 
 
-async def _stop(task: "asyncio.Task[None]") -> None:
+async def _stop(task: asyncio.Task[None]) -> None:
     """A task group that is failing just then swallows a cancellation, so it is repeated."""
     while task.cancel():
         await asyncio.wait([task], timeout=STOPPING_S)

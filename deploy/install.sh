@@ -27,7 +27,6 @@ SETTINGS=/etc/cardiod/cardiod.toml
 UNITS=/etc/systemd/system
 RULES=/etc/udev/rules.d/99-cardiod-garmin.rules
 MOSQUITTO=/etc/mosquitto/conf.d/cardiod.conf
-PYTHON=/usr/bin/python3
 
 broker='' broker_user='' mosquitto='' page='' backup_dir='' uninstall='' first_run=''
 broker_password=${CARDIOD_MQTT_PASSWORD:-} owner=${SUDO_USER:-root}
@@ -38,9 +37,9 @@ step() { printf '\n== %s\n' "$*"; }
 at_terminal() { [[ -t 0 ]]; }
 booted() { [[ -d /run/systemd/system ]]; } # not while an image is being prepared
 is_port() { [[ $1 =~ ^[1-9][0-9]{3,4}$ ]] && (($1 >= 1024 && $1 <= 65535)); }
-new_password() { "$PYTHON" -c 'import secrets; print("-".join(secrets.token_hex(2) for _ in range(5)))'; }
-setting() { "$PYTHON" "$HERE/setting.py" "$SETTINGS" "$1"; }
-set_setting() { printf %s "$2" | "$PYTHON" "$HERE/setting.py" "$SETTINGS" "$1" -; }
+new_password() { "$python" -c 'import secrets; print("-".join(secrets.token_hex(2) for _ in range(5)))'; }
+setting() { "$python" "$HERE/setting.py" "$SETTINGS" "$1"; }
+set_setting() { printf %s "$2" | "$python" "$HERE/setting.py" "$SETTINGS" "$1" -; }
 as_service() { (cd / && runuser -u cardiod -- env "CARDIOD_CONFIG=$SETTINGS" "$@"); }
 
 read_options() {
@@ -117,14 +116,15 @@ install_packages() {
 
 # Beside the running version, so that a failed download leaves that one as it was.
 build_release() {
-    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
-        fail "cardiod needs Python 3.11: Raspberry Pi OS Bookworm or later."
     step "Installing cardiod and its libraries (about 650 MB)"
     mkdir -p "$PROGRAM"
+    # Only the system's folders are searched, since the service cannot see a Python in someone's home.
+    python=$(PATH=/usr/local/bin:/usr/bin:/bin "$HERE/python.sh" "$PROGRAM/python") ||
+        fail "Python $(<"$HERE/../.python-version") could not be fetched. Put one in /usr/local/bin, or try again."
     release=$(mktemp -d "$PROGRAM/release-XXXXXX")
     trap '[[ $release -ef $PROGRAM/current ]] || rm -rf "$release"' EXIT
     chmod 755 "$release"
-    "$PYTHON" -m venv "$release"
+    "$python" -m venv "$release"
     TMPDIR=/var/tmp "$release/bin/pip" install --quiet --no-cache-dir --disable-pip-version-check \
         --only-binary :all: --constraint "$HERE/../constraints.txt" "$HERE/.."
     install -m 755 "$HERE/cardiod-garmin" "$release/bin/"

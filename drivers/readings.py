@@ -93,7 +93,7 @@ class Series:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, index: slice | NDArray[np.bool_] | Ints) -> "Series":
+    def __getitem__(self, index: slice | NDArray[np.bool_] | Ints) -> Series:
         return Series(self.time[index], self.value[index], self.utc_offset[index])
 
 
@@ -112,7 +112,7 @@ class Minutes:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, index: slice | NDArray[np.bool_] | Ints) -> "Minutes":
+    def __getitem__(self, index: slice | NDArray[np.bool_] | Ints) -> Minutes:
         columns = self.steps, self.heart_rate, self.speed_mps, self.floors, self.duration_s
         rest = (None if column is None else column[index] for column in columns)
         return Minutes(self.time[index], self.utc_offset[index], *rest)
@@ -176,6 +176,6 @@ class Recording:
     days: list[Day] = field(default_factory=list)
     sleep: list[SleepStage] = field(default_factory=list)
     workouts: list[Workout] = field(default_factory=list)
-    exercise_tests: list["ExerciseTest"] = field(default_factory=list)
+    exercise_tests: list[ExerciseTest] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     slot_names: dict[int, str] = field(default_factory=dict)

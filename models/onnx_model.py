@@ -48,9 +48,7 @@ class Model:
         names = [each.name for each in self._session.get_outputs()]
         return dict(zip(names, self._session.run(names, feed), strict=True))
 
-    def check(
-        self, inputs: Mapping[str, Any], expected: Mapping[str, Any], tolerance: float = 1e-6
-    ) -> "Model":
+    def check(self, inputs: Mapping[str, Any], expected: Mapping[str, Any], tolerance: float = 1e-6) -> Model:
         """Itself, if ONNX Runtime gives what the source of the graph gave."""
         found = self.run(**inputs)
         for name, values in expected.items():

@@ -57,7 +57,7 @@ class Graph:
     nodes: list[Any] = field(default_factory=list)
     constants: list[Any] = field(default_factory=list)
 
-    def apply(self, operator: str, *operands: Any, domain: str = "", **attributes: Any) -> "Tensor":
+    def apply(self, operator: str, *operands: Any, domain: str = "", **attributes: Any) -> Tensor:
         inputs = [each.name if isinstance(each, Tensor) else self._constant(each) for each in operands]
         name = f"{operator}_{len(self.nodes)}"
         given = [_attribute(*each) for each in attributes.items()]
@@ -81,13 +81,13 @@ class Tensor(NDArrayOperatorsMixin):
     def __init__(self, graph: Graph, name: str) -> None:
         self.graph, self.name = graph, name
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> "Tensor":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Tensor:
         if method != "__call__" or options:
             raise TypeError(f"{ufunc.__name__} cannot be traced in this form")
         values = (each if isinstance(each, Tensor) else np.asarray(each, np.float64) for each in operands)
         return self.graph.apply(OPERATORS[ufunc.__name__], *values)
 
-    def __getitem__(self, index: tuple[Any, ...]) -> "Tensor":
+    def __getitem__(self, index: tuple[Any, ...]) -> Tensor:
         """`x[..., None]` and `x[..., 2]`."""
         match index:
             case (first, None) if first is Ellipsis:
@@ -96,10 +96,10 @@ class Tensor(NDArrayOperatorsMixin):
                 return self.graph.apply("Gather", self, position, axis=-1)
         raise TypeError(f"the index {index} cannot be traced")
 
-    def astype(self, dtype: str) -> "Tensor":
+    def astype(self, dtype: str) -> Tensor:
         return self.graph.apply("Cast", self, to=ELEMENT_TYPES[dtype])
 
-    def sum(self, axis: int) -> "Tensor":
+    def sum(self, axis: int) -> Tensor:
         return self.graph.apply("ReduceSum", self, [axis], keepdims=0)
 
 

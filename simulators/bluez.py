@@ -39,7 +39,7 @@ def error(name: str, text: str) -> DBusError:
 
 @dataclass
 class Link:
-    bluez: "BlueZ"
+    bluez: BlueZ
     device: Peripheral
 
     def notify(self, uuid: str, data: bytes) -> None:

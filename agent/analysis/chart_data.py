@@ -20,7 +20,7 @@ class Line(msgspec.Struct, frozen=True):
     y: Values
 
     @classmethod
-    def of(cls, x: Floats, y: Floats) -> "Line":
+    def of(cls, x: Floats, y: Floats) -> Line:
         return cls(x[::EVERY_S].round(2).tolist(), y[::EVERY_S].round(2).tolist())
 
 

@@ -37,7 +37,7 @@ class Timer:
     recovery_hr: Series  # the rate that a watch notes two minutes after a stop
 
     @classmethod
-    def read(cls, snapshot: Snapshot, start: float, end: float) -> "Timer":
+    def read(cls, snapshot: Snapshot, start: float, end: float) -> Timer:
         kinds: tuple[ObservationKind, ...] = "timer_start", "timer_stop", "recovery_hr"
         store, person_id, end = snapshot.store, snapshot.person.id, min(end, horizon(snapshot))
         return cls(*(observations.read(store, person_id, kind, start, end) for kind in kinds))
@@ -55,12 +55,12 @@ class Recorded:
     speed: Series
 
     @classmethod
-    def read(cls, snapshot: Snapshot, start: float, end: float) -> "Recorded":
+    def read(cls, snapshot: Snapshot, start: float, end: float) -> Recorded:
         kinds: tuple[SeriesKind, ...] = "rr", "heart_rate", "speed"
         store, person_id, end = snapshot.store, snapshot.person.id, min(end, horizon(snapshot))
         return cls(*(series.read(store, person_id, kind, start, end, with_minutes=False) for kind in kinds))
 
-    def sessions(self) -> Iterator["Recorded"]:
+    def sessions(self) -> Iterator[Recorded]:
         times = np.sort(np.append(self.rr.time, self.rates.time))
         starts = times[np.diff(times, prepend=-inf) > SESSION_GAP_S].tolist()
         for start, end in pairwise([*starts, inf]):

@@ -35,7 +35,7 @@ class Recovered(msgspec.Struct, frozen=True):
     found_by: Literal["timer", "heart_rate"]
 
     @classmethod
-    def of(cls, stop: Stop) -> "Recovered":
+    def of(cls, stop: Stop) -> Recovered:
         fall, time = stop.fall, local_time(stop.fall.time, stop.utc_offset)
         return cls(time, fall.hr_stop, fall.hrr_60, fall.hrr_120, "timer" if stop.by_timer else "heart_rate")
 

@@ -11,7 +11,7 @@ class Estimate(msgspec.Struct, frozen=True):
     high: float
 
     @classmethod
-    def of(cls, value: float, low: float, high: float) -> "Estimate":
+    def of(cls, value: float, low: float, high: float) -> Estimate:
         return cls(round(float(value), 1), round(float(low), 1), round(float(high), 1))
 
 

@@ -189,14 +189,14 @@ def responders(subjects: Path, as_json: bool) -> None:
     show(read_file(subjects, lambda data: find_responders(read_subjects(data))), as_json, responder_lines)
 
 
-def show_comparison(comparison: "Comparison", as_json: bool) -> None:
+def show_comparison(comparison: Comparison, as_json: bool) -> None:
     show(comparison, as_json, comparison_lines)
     for name, model in comparison.models.items():
         for text in model.warnings:
             warn(f"Warning, {name}: {text}")
 
 
-def comparison_lines(comparison: "Comparison") -> Iterator[str]:
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield "Subjects: " + ", ".join(f"{count} {name}" for name, count in comparison.subjects.items())
     for name, model in comparison.models.items():
         yield from score_lines(
@@ -208,7 +208,7 @@ def comparison_lines(comparison: "Comparison") -> Iterator[str]:
         yield "The best of several models scores higher here than it will on new people."
 
 
-def score_lines(name: str, scores: "Scores") -> Iterator[str]:
+def score_lines(name: str, scores: Scores) -> Iterator[str]:
     chance = "" if scores.p_value is None else f", permutation p = {scores.p_value:g}"
     yield f"{name}: accuracy {interval(scores.accuracy)}{chance}"
     for label, own in scores.classes.items():
@@ -216,17 +216,17 @@ def score_lines(name: str, scores: "Scores") -> Iterator[str]:
         yield f"  {label}: precision {precision}, recall {recall}, F1 {f1}"
 
 
-def interval(share: "Share | None") -> str:
+def interval(share: Share | None) -> str:
     return f"{share.value:.3f} ({share.low:.2f}–{share.high:.2f})" if share else "unknown"
 
 
-def path_lines(result: "Flowchart") -> Iterator[str]:
+def path_lines(result: Flowchart) -> Iterator[str]:
     for path in result.paths:
         peak, threshold = ("low" if low else "normal" for low in (path.peak_low, path.threshold_low))
         yield f"{path.subject} ({path.label}): peak {peak}, threshold {threshold}: {path.outcome}"
 
 
-def responder_lines(result: "Responders") -> Iterator[str]:
+def responder_lines(result: Responders) -> Iterator[str]:
     for row in result.subjects:
         fall = "" if row.fall_percent is None else f", fall {row.fall_percent:.1f}%, z {row.z:.2f}"
         guess = f", guessed {row.clinical_guess}" if row.clinical_guess else ""

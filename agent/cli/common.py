@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from agent.store.database import Store
     from agent.store.people import Person
 
-T = TypeVar("T")
 
 commands = click.Group()  # every module of this package adds its own
 
@@ -71,7 +70,7 @@ users_option = click.option("--user", "users", type=SlotOwner(), multiple=True, 
 
 
 @contextmanager
-def opened() -> Iterator[tuple["Store", "Settings"]]:
+def opened() -> Iterator[tuple[Store, Settings]]:
     from agent.settings import load_settings
     from agent.store.database import Store
 
@@ -81,7 +80,7 @@ def opened() -> Iterator[tuple["Store", "Settings"]]:
 
 
 @contextmanager
-def opened_for(name: str | None) -> Iterator[tuple["Store", "Person"]]:
+def opened_for(name: str | None) -> Iterator[tuple[Store, Person]]:
     from agent.store import people
 
     with opened() as (store, _):
@@ -89,7 +88,7 @@ def opened_for(name: str | None) -> Iterator[tuple["Store", "Person"]]:
 
 
 @contextmanager
-def snapshot_of(name: str | None, at: datetime | None = None) -> Iterator["Snapshot"]:
+def snapshot_of(name: str | None, at: datetime | None = None) -> Iterator[Snapshot]:
     from agent.analysis.snapshot import Snapshot
     from agent.store import people
     from drivers.zones import in_zone
@@ -100,7 +99,7 @@ def snapshot_of(name: str | None, at: datetime | None = None) -> Iterator["Snaps
         yield Snapshot(store, settings, person, when, live=at is None)
 
 
-def slot_owners(store: "Store", users: Iterable[tuple[int, str]]) -> dict[int, "Person"]:
+def slot_owners(store: Store, users: Iterable[tuple[int, str]]) -> dict[int, Person]:
     from agent.store import people
 
     owners: dict[int, Person] = {}
@@ -111,7 +110,7 @@ def slot_owners(store: "Store", users: Iterable[tuple[int, str]]) -> dict[int, "
     return owners
 
 
-def show(result: T, as_json: bool, for_people: Callable[[T], Iterable[str]]) -> None:
+def show[T](result: T, as_json: bool, for_people: Callable[[T], Iterable[str]]) -> None:
     import msgspec
 
     if as_json:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def cpet(
     file: Path | None,
     plot: Path | None,
-    ergometer: "Ergometer | None",
+    ergometer: Ergometer | None,
     person: str | None,
     as_json: bool,
     **given: Any,
@@ -54,7 +54,7 @@ def cpet(
     show(interpret(test, subject, ergometer), as_json, exercise_test_lines)
 
 
-def _from_file(file: Path, name: str | None) -> tuple["ExerciseTest", "Subject"]:
+def _from_file(file: Path, name: str | None) -> tuple[ExerciseTest, Subject]:
     from datetime import datetime
 
     from tzlocal import get_localzone
@@ -74,7 +74,7 @@ def _from_file(file: Path, name: str | None) -> tuple["ExerciseTest", "Subject"]
     return test, subject_of(test, person, (test.start or datetime.now(zone)).date())
 
 
-def exercise_test_lines(result: "ExerciseTestResult") -> Iterator[str]:
+def exercise_test_lines(result: ExerciseTestResult) -> Iterator[str]:
     def clock(seconds: float) -> str:
         return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 

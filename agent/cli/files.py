@@ -26,7 +26,7 @@ KINDS = ("blood-pressure", "heart-rate", "rr", "steps", "sleep", "pauses")
 MOST_REMARKS = 30
 
 
-def _so_far(summary: "Summary") -> str:
+def _so_far(summary: Summary) -> str:
     return f"Importing: {summary.files:,} files and {sum(summary.taken.values()):,} values so far"
 
 

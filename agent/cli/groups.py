@@ -58,7 +58,7 @@ def groups(
     value: str,
     group: str,
     only: tuple[str, ...],
-    priors: "PriorChoice | None",
+    priors: PriorChoice | None,
     mean_prior: tuple[GroupPrior, ...],
     sigma_prior: tuple[GroupPrior, ...],
     plots: Path | None,
@@ -89,7 +89,7 @@ def groups(
     show(group_study.compare(fitted, choice), as_json, comparison_lines)
 
 
-def comparison_lines(result: "Comparison") -> Iterator[str]:
+def comparison_lines(result: Comparison) -> Iterator[str]:
     if not result.mean_difference:
         return
     for label, group in result.groups.items():
@@ -109,5 +109,5 @@ def comparison_lines(result: "Comparison") -> Iterator[str]:
     yield f"P(an individual of {first} is above one of {second}) = {result.p_individual_greater:.3f}"
 
 
-def _interval(summary: "Summary") -> str:
+def _interval(summary: Summary) -> str:
     return f"{summary.mean:.5g} ({summary.low:.4g} to {summary.high:.4g})"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from models.cpet.saved import Classifier
 
 
-def load(file: Path) -> "Classifier":
+def load(file: Path) -> Classifier:
     from agent.named_files import read_file
     from models.cpet import saved
     from models.onnx_model import FitError

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from agent.store.notes import Note
 
 
-def describe(note: "Note") -> str:
+def describe(note: Note) -> str:
     kind = "change of treatment: " if note.treatment else ""
     return f"{note.id}  {note.time:%Y-%m-%d %H:%M}  {kind}{' '.join(note.text.split())}"
 

@@ -35,7 +35,7 @@ def status(as_json: bool) -> None:
         show(status(store, settings), as_json, status_lines)
 
 
-def status_lines(status: "Status") -> Iterator[str]:
+def status_lines(status: Status) -> Iterator[str]:
     yield f"The daemon is {'running' if status.running else 'not running'}. Data: {status.data_dir}"
     if status.page:
         yield f"The page: {status.page}"
@@ -51,7 +51,7 @@ def status_lines(status: "Status") -> Iterator[str]:
     yield from (f"! {text}" for text in status.problems.values())
 
 
-def _device_line(device: "DeviceStatus") -> str:
+def _device_line(device: DeviceStatus) -> str:
     facts = [f"user {slot} is {name}" for slot, name in device.users.items() if name != device.person]
     facts += [f"{count} unassigned in slot {slot}" for slot, count in device.unassigned_by_slot.items()]
     if device.with_watch:

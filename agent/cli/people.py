@@ -28,7 +28,7 @@ def _zone(_context: click.Context, _option: click.Parameter, name: str | None) -
 
     try:
         return name and ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise click.BadParameter(f"{name!r} is not a time zone like Europe/Paris.") from None
 
 

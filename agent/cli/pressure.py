@@ -46,7 +46,7 @@ def forecast(model: str | None, at: datetime | None, person: str | None, as_json
         show(forecast(snapshot, model), as_json, forecast_lines)
 
 
-def forecast_lines(result: "Forecast") -> Iterator[str]:
+def forecast_lines(result: Forecast) -> Iterator[str]:
     for each in result.forecasts:
         high, low = each.systolic, each.diastolic
         yield (
@@ -67,7 +67,7 @@ def advice(at: datetime | None, person: str | None, as_json: bool) -> None:
         show(advice(snapshot), as_json, advice_lines)
 
 
-def advice_lines(result: "Advice") -> Iterator[str]:
+def advice_lines(result: Advice) -> Iterator[str]:
     yield result.summary
     for each in result.personal:
         yield f"- {each.text}"
@@ -88,7 +88,7 @@ def explain(at: datetime | None, person: str | None, as_json: bool) -> None:
         show(explain(snapshot), as_json, _explanation_lines)
 
 
-def _explanation_lines(result: "Explanation") -> Iterator[str]:
+def _explanation_lines(result: Explanation) -> Iterator[str]:
     if result.needs:
         return
     yield result.caution
@@ -124,7 +124,7 @@ def evaluate_forecast(models: tuple[str, ...], horizon: int, person: str | None,
     show(result, as_json, _evaluation_lines)
 
 
-def _evaluation_lines(result: "Evaluation") -> Iterator[str]:
+def _evaluation_lines(result: Evaluation) -> Iterator[str]:
     if result.needs:
         return
     first = next(iter(result.models))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 HIGHEST_PULSE = 250
 
 
-def describe(reading: "Reading") -> str:
+def describe(reading: Reading) -> str:
     when = (
         f"{reading.time:%Y-%m-%d %H:%M}"
         if reading.time
@@ -102,7 +102,7 @@ def average(at: datetime | None, person: str | None, as_json: bool) -> None:
         show(home_pressure(snapshot), as_json, average_lines)
 
 
-def average_lines(result: "HomePressure") -> Iterator[str]:
+def average_lines(result: HomePressure) -> Iterator[str]:
     for name, each in (("7-day", result.average), ("Morning", result.morning), ("Evening", result.evening)):
         if each:
             yield f"{name} average {each.systolic:.1f}/{each.diastolic:.1f} mmHg ({each.readings} readings)"

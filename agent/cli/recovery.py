@@ -30,7 +30,7 @@ def recovery(at: datetime | None, person: str | None, as_json: bool) -> None:
         show(recovery(snapshot), as_json, recovery_lines)
 
 
-def recovery_lines(result: "Recovery") -> Iterator[str]:
+def recovery_lines(result: Recovery) -> Iterator[str]:
     if latest := result.latest:
         falls = (latest.hrr_60, "one minute"), (latest.hrr_120, "two minutes")
         fell = " and ".join(f"{fall:.0f} in {span}" for fall, span in falls if fall is not None)
@@ -62,7 +62,7 @@ def evaluate_recovery(names: tuple[str, ...], person: str | None, as_json: bool)
         show(recovery_scores(snapshot, names or MODELS), as_json, score_lines)
 
 
-def score_lines(result: "RecoveryScores") -> Iterator[str]:
+def score_lines(result: RecoveryScores) -> Iterator[str]:
     for name, score in result.models.items():
         yield f"{name}: RMSE {score.rmse:.1f} bpm; {score.coverage:.0%} of {score.pauses} in the 95% interval"
         for band in score.by_rest:
@@ -84,7 +84,7 @@ def max_hr(at: datetime | None, person: str | None, as_json: bool) -> None:
         show(max_hr(snapshot), as_json, max_hr_lines)
 
 
-def max_hr_lines(result: "MaxHr") -> Iterator[str]:
+def max_hr_lines(result: MaxHr) -> Iterator[str]:
     estimate, prior = result.max_hr, result.prior
     yield f"Maximum heart rate: {estimate.value:.0f} bpm (80%: {estimate.low:.0f}–{estimate.high:.0f})."
     yield f"By age alone: {prior.mean:.0f} ± {prior.sd:.0f} ({prior.formula})."
@@ -109,7 +109,7 @@ def hrv(file: Path, as_json: bool) -> None:
     show(hrv_of_file(file), as_json, hrv_lines)
 
 
-def hrv_lines(result: "Hrv") -> Iterator[str]:
+def hrv_lines(result: Hrv) -> Iterator[str]:
     figures = (
         ("Heart rate", result.heart_rate, "{:.0f} bpm"),
         ("RMSSD", result.rmssd_ms, "{:.1f} ms"),

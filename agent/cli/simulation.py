@@ -1,5 +1,6 @@
 """`cardiod demo` and `simulate`."""
 
+import copy
 from pathlib import Path
 
 import click
@@ -68,14 +69,13 @@ def files(folder: Path, days: int, effect: float, seed: int) -> None:
 @click.option("--broker", required=True, metavar="URL", help="Your broker. The other MQTT settings apply.")
 def agent(broker: str) -> None:
     """Run the demo's daemon against your own broker. It is the node `demo`, until Ctrl-C."""
-    import msgspec
 
     from agent.daemon import run_until_signal
     from agent.demo.run import run_household
     from agent.settings import load_settings
 
     log_to_stderr("INFO")
-    run_until_signal(run_household(msgspec.structs.replace(load_settings().mqtt, url=broker, node="demo")))
+    run_until_signal(run_household(copy.replace(load_settings().mqtt, url=broker, node="demo")))
 
 
 @simulate.command()

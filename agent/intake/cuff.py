@@ -1,11 +1,9 @@
 """A cuff's readings: whose they are, whether their time can be trusted, and their messages."""
 
+import copy
 import time
-from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from zoneinfo import ZoneInfo
-
-import msgspec
 
 from agent import clock
 from agent.intake import alerts
@@ -60,16 +58,14 @@ def receive_memory(store: Store, device: Device, readings: list[Pressure]) -> bo
 def receive(store: Store, device: Device, reading: Pressure) -> bool:
     """Commit one reading, with its message if its owner is settled. True if it is new."""
     with store.write():
-        device = devices.find(store, device.address) or msgspec.structs.replace(
-            device, shared=True, person_id=None
-        )
+        device = devices.find(store, device.address) or copy.replace(device, shared=True, person_id=None)
         source = source_of(store, device.address)
         owner = devices.slot_owners(store, device.address).get(reading.slot)
         undecided = owner is None and _only_slot(store, device, source, reading.slot)
         zone = zone_of(store, owner or device.person_id)
         if reading.time is None and not reading.raw_stamp:
             # Without any stamp, equal values on different days would pass for one reading sent twice.
-            reading = replace(reading, raw_stamp=f"arrived {date.today()}")
+            reading = copy.replace(reading, raw_stamp=f"arrived {date.today()}")
         # A memory marks the records of an unset clock itself, and may go back years.
         newest = None if device.model else pressure.newest_time(store, source, device.settled_through)
         record_id = pressure.add(

@@ -38,8 +38,8 @@ def without_far_future(recording: Recording, now: float) -> Recording:
 
 def _last_time(recording: Recording) -> float:
     timed = [*recording.series.values(), *recording.observations.values(), recording.minutes]
-    times = [each.time.max() for each in timed if each]
+    times = [float(each.time.max()) for each in timed if each]
     times += [each.time.timestamp() for each in recording.pressures if each.time]
     times += [(each.date - date_of(0)).days * DAY for each in recording.days]
     times += [each.end for each in recording.sleep] + [each.end for each in recording.workouts]
-    return float(max(times, default=0))
+    return max(times, default=0)

@@ -47,7 +47,7 @@ class Request:
     person: Person | None
     users: dict[int, Person] = field(default_factory=dict)
     shared: bool = False
-    ask_passkey: "AskPasskey" = _no_passkey
+    ask_passkey: AskPasskey = _no_passkey
     model: Model | None = None
     set_clock: bool = False
     with_watch: bool | None = None

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 PATIENCE_S = 2
 
 
-def receive(folder: Path, write: Writer, device: Device, reading: Pressure) -> "asyncio.Future[bool]":
+def receive(folder: Path, write: Writer, device: Device, reading: Pressure) -> asyncio.Future[bool]:
     path = folder / f"unsaved-{time.time_ns()}.json"
 
     def set_aside() -> None:
@@ -32,7 +32,7 @@ def receive(folder: Path, write: Writer, device: Device, reading: Pressure) -> "
         except OSError as error:
             log.error("A cuff's reading is in memory only: %s.", error)
 
-    def settled(done: "asyncio.Future[bool]") -> None:
+    def settled(done: asyncio.Future[bool]) -> None:
         timer.cancel()
         if error := done.exception():
             log.error("A cuff's reading waits in %s until the next start: %s.", path, error)

@@ -48,7 +48,7 @@ def brokers(settings: Mqtt) -> list[Broker]:
             if not url.hostname or not url.hostname.encode("idna"):  # a socket would raise no OSError
                 raise ValueError
             found.append(Broker(url.hostname, url.port or PORTS[url.scheme], url.scheme == "mqtts"))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise Failure("`mqtt.url` must look like mqtt://host:1883 or mqtts://host:8883.") from None
     return found
 
@@ -125,7 +125,7 @@ class Connection:
             socket.close()
         self._client.on_socket_close = self._client.on_socket_unregister_write = None
 
-    async def _await(self, answer: "asyncio.Future[Any]") -> None:
+    async def _await(self, answer: asyncio.Future[Any]) -> None:
         await asyncio.wait([answer, self._lost], timeout=ANSWER_S, return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
             self._lose(f"no answer in {ANSWER_S} s")

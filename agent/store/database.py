@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -20,7 +20,6 @@ from drivers.readings import Floats
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 PATIENCE_S = 10
 
 
@@ -112,7 +111,7 @@ class Store:
         rows = self.execute(sql, *parameters).fetchall()
         return rows[0][0] if rows else None
 
-    def rows(self, kind: type[T], sql: str, *parameters: object) -> list[T]:
+    def rows[T](self, kind: type[T], sql: str, *parameters: object) -> list[T]:
         cursor = self.execute(sql, *parameters)
         names = [column[0] for column in cursor.description]
         found = [dict(zip(names, row, strict=True)) for row in cursor]

@@ -10,15 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from math import inf
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, Self
 
 from agent.store import damage
 from agent.store.database import Store
 
 log = logging.getLogger(__name__)
 
-P = ParamSpec("P")
-T = TypeVar("T")
 RETRY_S, STALLED_S = 5, 10
 
 
@@ -41,9 +39,9 @@ class Writer:
         self._thread.shutdown()
         self._store.close()
 
-    def __call__(
+    def __call__[**P, T](
         self, function: Callable[Concatenate[Store, P], T], /, *args: P.args, **kwargs: P.kwargs
-    ) -> "asyncio.Future[T]":
+    ) -> asyncio.Future[T]:
         """Queue a call at once. Calls run in order, also when nobody waits for them any more."""
         work = partial(function, self._store, *args, **kwargs)
         done = asyncio.get_running_loop().run_in_executor(self._thread, self._persist, work)
@@ -61,7 +59,7 @@ class Writer:
             return "The database is held up by the disk, or by a cardiod command that has been suspended."
         return self._obstacle
 
-    def _persist(self, work: Callable[[], T]) -> T:
+    def _persist[T](self, work: Callable[[], T]) -> T:
         """A cuff may never send a reading again, so on a full disk it waits here until there is room."""
         self._busy_since = time.monotonic()
         try:

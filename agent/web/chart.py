@@ -35,7 +35,7 @@ class Axis:
         *,
         unit: float = 1,
         steps: int = 4,
-    ) -> "Axis":
+    ) -> Axis:
         """A little wider than the values, with ticks at round multiples of `unit`."""
         found = [each / unit for each in values if known(each)] or [0]
         low, high = min(found), max(found)
@@ -47,7 +47,7 @@ class Axis:
         return cls(low * unit, high * unit, {tick: label(tick) for tick in ticks})
 
     @classmethod
-    def of_days(cls, low: float, high: float) -> "Axis":
+    def of_days(cls, low: float, high: float) -> Axis:
         """For days since 1970, with ticks on the finest steps of the calendar that leave room for labels."""
         days = {number: date_of(number) for number in range(ceil(low), ceil(high - (high - low) / 25))}
         calendar: list[tuple[Callable[[date], bool], str]] = [

@@ -28,7 +28,7 @@ class Guard:
     password: str
 
     @classmethod
-    def of(cls, web: Web) -> "Guard":
+    def of(cls, web: Web) -> Guard:
         host, port = _split(web.listen)
         if not host or port is None:
             raise Failure(f"web.listen is {web.listen!r}, and must be like 127.0.0.1:8470 or [::1]:8470.")

@@ -2,7 +2,6 @@
 
 import time
 from datetime import date
-from typing import TypeVar
 
 import msgspec
 
@@ -27,7 +26,6 @@ from agent.web.period import Period
 from agent.web.pressure_charts import DAILY_UP_TO, days_in_a_dot, pressure_charts
 from models.arrays import Floats
 
-T = TypeVar("T")
 PERIODS = {"month": 30, "quarter": 90, "year": 365, "all": None}
 MESSAGE_DAYS, LATEST_READINGS = 90, 20
 OUT_OF_DATE_S, TRANSFER_S = DAY, 120
@@ -132,7 +130,7 @@ def _newest_first(readings: list[Reading]) -> list[Reading]:
     return sorted(readings, key=lambda each: each.time or each.received)[::-1]
 
 
-def _decode(payload: str | None, kind: type[T]) -> T | None:
+def _decode[T](payload: str | None, kind: type[T]) -> T | None:
     """None also for one that an earlier version stored, until the worker has replaced it."""
     try:
         return msgspec.json.decode(payload, type=kind) if payload else None

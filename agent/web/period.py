@@ -15,11 +15,11 @@ class Period:
     last: date
 
     @classmethod
-    def ending(cls, last: date, days: int) -> "Period":
+    def ending(cls, last: date, days: int) -> Period:
         return cls(last - timedelta(days=days - 1), last)
 
     @classmethod
-    def chosen(cls, first: date | None, last: date | None, today: date, days: int = REPORT_DAYS) -> "Period":
+    def chosen(cls, first: date | None, last: date | None, today: date, days: int = REPORT_DAYS) -> Period:
         last = min(last or today, today)
         if min(first or last, last).year <= 1970:
             raise Failure("A period must lie after 1970.")
@@ -28,7 +28,7 @@ class Period:
         return cls(first, last) if first else cls.ending(last, days)
 
     @classmethod
-    def usual(cls, today: date, last_reading: date | None) -> "Period":
+    def usual(cls, today: date, last_reading: date | None) -> Period:
         """A report's last 90 days, or those of a log that ended before them."""
         recent = cls.ending(today, REPORT_DAYS)
         return (

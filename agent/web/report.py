@@ -9,7 +9,6 @@ from datetime import date, datetime, timedelta
 from importlib.metadata import version
 from math import exp
 from statistics import fmean
-from typing import TypeVar
 
 from agent.analysis import chart_data, readiness, recoveries, safety
 from agent.analysis.categories import scheme_for
@@ -26,7 +25,6 @@ from agent.web import heart_charts, rendering
 from agent.web.period import Period
 from agent.web.pressure_charts import days_in_a_dot, pressure_charts
 
-K = TypeVar("K", bound=Hashable)
 MOST_ROWS, DIARY_DAYS, MOST_TREATMENTS, RESTING_DAYS = 14, 14, 4, 365
 # Each step of the calendar: the first day of the one that holds a date, and how that is written.
 STEPS: dict[str, tuple[Callable[[date], date], Callable[[date], str]]] = {
@@ -43,7 +41,7 @@ class Row:
     averages: Averages
 
     @classmethod
-    def of(cls, label: str, readings: Sequence[Reading]) -> "Row":
+    def of(cls, label: str, readings: Sequence[Reading]) -> Row:
         return cls(label, averages(readings))
 
 
@@ -134,7 +132,9 @@ def _part(time: datetime) -> str:
     return part_of_day(time.hour)
 
 
-def _grouped(readings: Sequence[Reading], key: Callable[[datetime], K]) -> defaultdict[K, list[Reading]]:
+def _grouped[K: Hashable](
+    readings: Sequence[Reading], key: Callable[[datetime], K]
+) -> defaultdict[K, list[Reading]]:
     groups = defaultdict(list)
     for each in readings:
         if each.time:

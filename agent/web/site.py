@@ -9,7 +9,6 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import date, datetime
 from http import HTTPStatus
-from typing import TypeVar
 
 import msgspec
 
@@ -29,7 +28,6 @@ from agent.web.server import Request, Response, Routes, Server
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 RETRY_S = 5
 LIVE_S = 10  # after which a heart rate is no longer shown
 
@@ -93,7 +91,7 @@ class Site:
                 self._report("page", f"{cause} It keeps trying; web.listen sets another address.")
                 await asyncio.sleep(RETRY_S)
 
-    def _on_thread(self, answer: Callable[[Request], T]) -> Callable[[Request], T]:
+    def _on_thread[T](self, answer: Callable[[Request], T]) -> Callable[[Request], T]:
         def wait_for_it(request: Request) -> T:
             try:
                 queued = self._thread.submit(answer, request)

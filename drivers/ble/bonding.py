@@ -15,7 +15,7 @@ BOND_S = 60
 OWN_BONDING_S = 0.5
 
 
-def answering(radio: Radio, address: str, ask_passkey: "AskPasskey") -> AbstractAsyncContextManager[None]:
+def answering(radio: Radio, address: str, ask_passkey: AskPasskey) -> AbstractAsyncContextManager[None]:
     """To be entered before connecting, since some cuffs ask for a bond themselves."""
     if not radio.is_bluez:
         return nullcontext()

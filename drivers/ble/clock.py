@@ -22,7 +22,7 @@ WallClock = Callable[[], datetime | None]  # None while the host's own time is i
 def decode_time(data: bytes) -> datetime | None:
     try:
         return datetime(*STAMP.unpack_from(data))
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         return None
 
 

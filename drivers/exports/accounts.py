@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
-from typing import TypeVar
+from itertools import batched, islice, zip_longest
 
 import msgspec
 import numpy as np
@@ -13,7 +12,6 @@ from drivers.exports import grid
 from drivers.exports.words import fold
 from drivers.readings import Floats, Ints, Minutes, Pressure, Rank, Recording, Unreadable
 
-T = TypeVar("T")
 Columns = dict[str, Sequence[str]]
 BLOCK_ROWS, MOST_TITLE_ROWS = 20_000, 20
 JSON_LIST = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[{\]]")
@@ -23,7 +21,7 @@ def base_name(file: File) -> str:
     return re.split(r"[/\\]", file.name)[-1].lower()
 
 
-def read_json(file: File, shape: type[T]) -> T:
+def read_json[T](file: File, shape: type[T]) -> T:
     data = file.data
     try:
         is_utf8 = data[:1] in b"[{" and b"\0" not in data[:4]
@@ -44,7 +42,7 @@ def blocks(file: File, needed: set[str], translated: Sequence[str] = ()) -> Iter
             tops = (each if needed <= set(each) else _renamed(each, translated) for each in tops)
         if not (names := next((each for each in tops if needed <= set(each)), None)):
             raise Unreadable(f"has no header with the columns {', '.join(sorted(needed))}")
-        while block := list(islice(rows, BLOCK_ROWS)):
+        for block in batched(rows, BLOCK_ROWS, strict=False):
             found: Columns = {}
             for name, *cells in islice(zip_longest(names, *block, fillvalue=""), len(names)):
                 if name not in found or not any(found[name]):

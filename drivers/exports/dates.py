@@ -203,7 +203,7 @@ def read_zone(cell: str) -> tzinfo | None:
         return ZONES[found[1].upper()]
     try:
         return ZoneInfo(cell.strip())
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         return None
 
 
@@ -271,7 +271,7 @@ def _date(numbers: Sequence[int], order: str) -> date | None:
     year += 2000 if year < 70 else 1900 if year < 100 else -BUDDHIST_ERA if year > 2500 else 0
     try:
         return date(year, month, day) if year in YEARS else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

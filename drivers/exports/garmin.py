@@ -104,7 +104,7 @@ def _pressure(measurement: Measurement, zone: tzinfo) -> Pressure | None:
         else:
             year, month, day, hour, minute, second = [*stamp, 0][:6]
             time = datetime(year, month, day, hour, minute, second)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if not (values and values.systolic and values.diastolic and time.year in YEARS):
         return None

@@ -149,7 +149,7 @@ def _hrm(lines: list[str]) -> RrText:
     try:
         clock, _, tenths = settings["starttime"].partition(".")
         start = datetime.strptime(f"{settings['date']} {clock}.{tenths or 0}", "%Y%m%d %H:%M:%S.%f")
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         start = None
     return _beats(np.array(values, dtype=np.float64), start=start)
 

@@ -79,7 +79,7 @@ class Batch:
         self.message = np.array([layout.message for layout in self.layouts], np.int64)[self.layout]
         self._kinds: dict[int | None, Kind] = {}
 
-    def kind(self, number: int | None) -> "Kind":
+    def kind(self, number: int | None) -> Kind:
         if number not in self._kinds:
             self._kinds[number] = Kind(self, number)
         return self._kinds[number]
@@ -198,7 +198,7 @@ class FitFile:
         self._join(Batch([data], [frames]), 0, frames, damage)
 
     @classmethod
-    def many(cls, files: Sequence[bytes]) -> list["FitFile"]:
+    def many(cls, files: Sequence[bytes]) -> list[FitFile]:
         found = [find_frames(data) for data in files]
         batch, decoded = Batch(files, [frames for frames, _ in found]), [cls.__new__(cls) for _ in files]
         for number, (file, (frames, damage)) in enumerate(zip(decoded, found, strict=True)):

@@ -117,4 +117,4 @@ def fit_svm(series: Floats, labels: Ints, random: Generator) -> Step:
         )
 
     machine = SVC(**SVM_SETTINGS[best_setting(labels, predict, random)]).fit(rows, labels)
-    return lambda unseen: one_hot(machine.predict(flat(unseen)), labels.max() + 1)
+    return lambda unseen: one_hot(machine.predict(flat(unseen)), int(labels.max()) + 1)

@@ -28,7 +28,7 @@ class Arima:
     ma: Floats
 
     @classmethod
-    def of(cls, order: Order, mean: float, parameters: Floats) -> "Arima":
+    def of(cls, order: Order, mean: float, parameters: Floats) -> Arima:
         p, d, q, seasonal_p, _ = order
         ar, ma = np.array([1, *-parameters[:p]]), np.array([1, *parameters[p : p + q]])
         for number, value in enumerate(parameters[p + q :].tolist()):

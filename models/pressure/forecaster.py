@@ -34,7 +34,7 @@ class Targets:
     treatment: Floats
     habits: Floats
 
-    def __getitem__(self, rows: slice) -> "Targets":
+    def __getitem__(self, rows: slice) -> Targets:
         return Targets(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 

@@ -37,7 +37,7 @@ class Usual:
     sd: Floats
 
     @classmethod
-    def of(cls, keys: list[Feature], values: Floats) -> "Usual":
+    def of(cls, keys: list[Feature], values: Floats) -> Usual:
         count = running_total(np.isfinite(values).astype(np.float64))
         mean, square = (running_total(np.nan_to_num(values**power)) / count.clip(1) for power in (1, 2))
         sd = np.sqrt((square - mean**2).clip(0))
@@ -70,7 +70,7 @@ class Link:
     log_shrinkage: Floats
 
     @classmethod
-    def of(cls, habit_squares: Floats, products: Floats, habit_sd: Floats, noise_variance: Floats) -> "Link":
+    def of(cls, habit_squares: Floats, products: Floats, habit_sd: Floats, noise_variance: Floats) -> Link:
         prior_precision = (np.where(habit_sd > 0, habit_sd, 1) / EFFECT_SD) ** 2
         precision = habit_squares + prior_precision
         z = -products / np.sqrt(precision * noise_variance)

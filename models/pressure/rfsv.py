@@ -66,7 +66,7 @@ class Trained:
     medians: dict[str, float]
 
     @classmethod
-    def of(cls, fit: Callable[[Floats, Floats], Any], columns: Table, pressure: Floats) -> "Trained":
+    def of(cls, fit: Callable[[Floats, Floats], Any], columns: Table, pressure: Floats) -> Trained:
         medians = {
             name: float(np.nanmedian(each)) for name, each in columns.items() if np.isfinite(each).any()
         }

@@ -23,10 +23,10 @@ class Sittings:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: slice) -> "Sittings":
+    def __getitem__(self, rows: slice) -> Sittings:
         return Sittings(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def between(self, start: float, end: float) -> "Sittings":
+    def between(self, start: float, end: float) -> Sittings:
         return self[slice(*self.time.searchsorted([start, end]))]
 
 

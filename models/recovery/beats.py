@@ -26,7 +26,7 @@ class Beats:
     def __len__(self) -> int:
         return len(self.time)
 
-    def between(self, start: float, end: float) -> "Beats":
+    def between(self, start: float, end: float) -> Beats:
         first, last = self.time.searchsorted([start, end])
         return Beats(self.time[first:last], self.rr_ms[first:last])
 

@@ -38,7 +38,7 @@ class Mixture:
     centre: Floats
     variance: Floats
 
-    def minus(self, other: "Mixture") -> "Mixture":
+    def minus(self, other: Mixture) -> Mixture:
         weight = np.outer(self.weight, other.weight)
         kept = weight > 1e-10
         centre = np.subtract.outer(self.centre, other.centre)

@@ -24,7 +24,7 @@ class Pauses:
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, index: slice | Mask) -> "Pauses":
+    def __getitem__(self, index: slice | Mask) -> Pauses:
         return Pauses(*(getattr(self, field.name)[index] for field in fields(self)))
 
     @property

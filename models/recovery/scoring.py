@@ -24,7 +24,7 @@ class Errors:
     def rmse(self) -> float:
         return float(np.sqrt(np.mean(self.bpm**2)))
 
-    def band(self, above_s: float, up_to_s: float) -> "Errors":
+    def band(self, above_s: float, up_to_s: float) -> Errors:
         inside = (self.rest_s > above_s) & (self.rest_s <= up_to_s)
         return Errors(self.rest_s[inside], self.bpm[inside], self.covered[inside])
 

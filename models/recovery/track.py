@@ -19,7 +19,7 @@ class Track:
     bpm: Floats  # NaN where unknown
 
     @classmethod
-    def of(cls, beats: Beats, time: Floats, bpm: Floats) -> "Track":
+    def of(cls, beats: Beats, time: Floats, bpm: Floats) -> Track:
         """There must be a beat or a sample."""
         ends = np.concatenate([beats.time, time])
         seconds = np.arange(np.floor(ends.min()), np.floor(ends.max()) + 1)

@@ -10,6 +10,7 @@ from agent.intake import cuff
 from agent.settings import load_settings
 from agent.store import devices, outbox, people, pressure
 from drivers.readings import Pressure
+from tests.support.processes import require
 
 SYSTOLIC = 187.123456789  # its eight bytes occur nowhere by chance
 
@@ -22,7 +23,7 @@ def traces(*folders):
 
 
 def contents(path):
-    return subprocess.run(["cat", path], capture_output=True).stdout
+    return subprocess.run([require("cat"), path], capture_output=True).stdout
 
 
 @pytest.fixture

@@ -30,6 +30,8 @@ class Fleet(ExitStack):
     def __init__(self, folder, names):
         super().__init__()
         self.folder, self.passwords = folder, credentials.update(folder, names, [])
+        require("nats-server")
+        require("openssl")
         subprocess.run([FLEET / "certificates.sh", folder, "127.0.0.1"], check=True, capture_output=True)
         ports = set()
         while len(ports) < 6:

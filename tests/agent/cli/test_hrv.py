@@ -24,7 +24,7 @@ def test_text_and_a_timed_table_give_the_same_figures(cli, tmp_path, rr):
         True,
     )
     times = (datetime.fromtimestamp(time, UTC).isoformat() for time in MORNING + rr.cumsum() / 1000)
-    assert measured(cli, tmp_path, ["time,rr_ms", *map("{},{}".format, times, rr)]) == found
+    assert measured(cli, tmp_path, ["time,rr_ms", *map("{},{}".format, times, rr, strict=False)]) == found
     assert "RMSSD      45." in cli("hrv", tmp_path / "rr.txt").stdout
 
 

@@ -1,7 +1,7 @@
+import copy
 import sqlite3
 import stat
 
-import msgspec
 import pytest
 
 from agent.store import people, results, sources
@@ -24,7 +24,7 @@ def test_a_row_cannot_have_another_persons_source(store, person):
 
 
 def test_a_result_never_replaces_a_later_one_or_outlives_its_person(store, person):
-    results.save(store, msgspec.structs.replace(person, revision=5), "forecast", "later")
+    results.save(store, copy.replace(person, revision=5), "forecast", "later")
     results.save(store, person, "forecast", "earlier")
     assert results.of(store, person)["forecast"].payload == '"later"'
     people.remove(store, person)
