@@ -61,8 +61,11 @@ def _inbox_entries(store: Store, person: Person) -> Iterator[Path]:
     alone = len(people.everyone(store)) == 1
     for entry in (store.folder / "inbox").glob("*"):
         if entry.is_dir():
-            owner = people.find(store, entry.name)
-            if (owner.id == person.id) if owner else _imported(store, person, entry):
+            if not (owner := people.find(store, entry.name)):  # it may hold other people's files too
+                yield from (
+                    each for each in entry.rglob("*") if each.is_file() and _imported(store, person, each)
+                )
+            elif owner.id == person.id:
                 yield entry
         elif alone or _imported(store, person, entry):
             yield entry

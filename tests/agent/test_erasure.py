@@ -89,3 +89,12 @@ def test_beside_the_daemon_the_broker_and_the_files_forget_them(cli, store, leav
     assert erase(store, load_settings(), leaver) == []
     subscriber.wait("quirinia/forecast", where=lambda payload: payload == "")
     assert not [path for path in store.folder.glob("cardiod.db*") if b"Quirinia" in contents(path)]
+
+
+def test_a_folder_without_an_owner_loses_only_their_files(cli, store, leaver, tmp_path):
+    (folder := tmp_path / "data/inbox/family").mkdir(parents=True)
+    for name, systolic in (("hers.csv", 130), ("his.csv", 120)):
+        (folder / name).write_text(f"time,systolic,diastolic\n2025-01-01T08:00,{systolic},80\n")
+    cli("import", folder / "hers.csv", "--person", "quirinia")
+    erase(store, load_settings(), leaver)
+    assert [path.name for path in folder.iterdir()] == ["his.csv"]
