@@ -53,7 +53,7 @@ class Daemon:
         self.paired_at: dict[str, float | None] = {}
         self.cuffs: set[str] = set()
         self.publisher = Publisher(settings, store, write, self.report)
-        self.refresher = Refresher(settings, store, self.report)
+        self.refresher = Refresher(settings, store, write, self.report)
         self.backup = NightlyBackup(settings, store, self.report)
         self.inbox = Inbox(settings, store, write, self.report)
         self.site = Site(settings, write, self.report, announce)

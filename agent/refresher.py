@@ -8,11 +8,14 @@ from typing import NamedTuple
 import msgspec
 
 from agent import worker
+from agent.analysis import safety
+from agent.analysis.snapshot import Snapshot
 from agent.errors import Failure
 from agent.settings import Settings
-from agent.store import people
+from agent.store import people, results
 from agent.store.database import Store
 from agent.store.people import Person
+from agent.store.writer import Writer
 from agent.times import HOUR, MINUTE
 from drivers.waiting import wait_for_event
 
@@ -30,9 +33,11 @@ class Done(NamedTuple):
 
 
 class Refresher:
-    def __init__(self, settings: Settings, store: Store, report: Callable[[str, str | None], None]) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, write: Writer, report: Callable[[str, str | None], None]
+    ) -> None:
         self.changed = asyncio.Event()
-        self._settings, self._store, self._report = settings, store, report
+        self._settings, self._store, self._write, self._report = settings, store, write, report
         self._done: dict[tuple[int, str], Done] = {}
 
     async def run(self) -> None:
@@ -61,5 +66,9 @@ class Refresher:
         self._report(f"results {person.slug}", text if failed else None)
         if not failures:
             return Done(person.revision, began, began + FRESH_S)
+        if failed and safety.withheld(Snapshot(self._store, self._settings, failed, time.time(), live=True)):
+            # The broker would otherwise go on recommending exercise after a very high reading.
+            for name in safety.ADVISING_RESULTS:
+                await self._write(results.withdraw_outdated, failed, name)
         wait = min(RETRY_S * 2**before.failures, FRESH_S)
         return Done(person.revision, began, began + wait, min(before.failures + 1, 20))

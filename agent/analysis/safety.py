@@ -11,6 +11,7 @@ from agent.times import CLOCK_AHEAD_S, DAY
 
 ADULT = 18
 NO_EXERCISE_FROM, NO_EXERCISE_DAYS = (180, 110), 7
+ADVISING_RESULTS = ("advice", "recovery")
 EXERCISE_FACTORS = {"steps", "speed", "floors", "sedentary", "lightly_active", "very_active"}
 
 
@@ -37,3 +38,8 @@ def exercise_held_back(snapshot: Snapshot) -> str | None:
             "A sitting in the last 7 days reached 180 systolic or 110 diastolic. Please see a clinician soon."
         )
     return None
+
+
+def withheld(snapshot: Snapshot) -> str | None:
+    """Why earlier advice may no longer stand, if that is so."""
+    return outside_guidelines(snapshot) or exercise_held_back(snapshot)

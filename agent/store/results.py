@@ -52,6 +52,11 @@ def save(store: Store, person: Person, name: str, result: object) -> None:
     _replace(store, "results", person, name, time.time(), msgspec.json.encode(result).decode())
 
 
+def withdraw_outdated(store: Store, person: Person, name: str) -> None:
+    query = "DELETE FROM results WHERE person_id = ? AND name = ? AND revision < ?"
+    store.change(query, person.id, name, person.due_revision)
+
+
 def _replace(store: Store, table: str, person: Person, name: str, *values: object) -> None:
     store.change(
         f"""INSERT OR REPLACE INTO {table} SELECT id, ?2, ?3{", ?" * len(values)} FROM people WHERE id = ?1

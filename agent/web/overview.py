@@ -70,7 +70,7 @@ def _personal(snapshot: Snapshot, chosen: str | None) -> dict[str, object]:
     data = _decode(page.chart_data(store, person), ChartData) or ChartData()
     # A very high reading must silence advice to exercise before the worker has caught up with it.
     behind = any(each.revision < person.due_revision for each in stored.values())
-    withheld = behind and (safety.outside_guidelines(snapshot) or safety.exercise_held_back(snapshot))
+    withheld = behind and safety.withheld(snapshot)
 
     home = None if behind else _decode(payloads.get("blood_pressure"), HomePressure)
     pressures = page.pressures(store, person, snapshot.at + CLOCK_AHEAD_S)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pkgutil import resolve_name
 
 import pytest
@@ -109,6 +110,23 @@ def test_a_killed_or_hung_worker_costs_no_reading(
     harmed_workers.clear()
     subscriber.wait("me/blood_pressure")
     problem("results me", None)
+
+
+def test_advice_to_exercise_is_withdrawn_after_a_very_high_reading_without_a_worker(
+    here, person, cli, subscriber, problem, harmed_workers
+):
+    here.start()
+    assert "aerobic" in str(subscriber.wait("me/advice"))
+    subscriber.wait("me/recovery")
+    harmed_workers += [signal.SIGKILL] * 1000
+    cli("bp", "add", 120, 80, "--at", (datetime.now() - timedelta(hours=2)).isoformat())
+    problem("results me", "was killed")
+    assert "" not in subscriber.on("me/advice")
+
+    cli("bp", "add", 190, 100)
+    for topic in ("me/advice", "me/recovery"):
+        subscriber.wait(topic, where=lambda payload: payload == "")
+    assert "" not in subscriber.on("me/forecast")
 
 
 @pytest.fixture
