@@ -6,8 +6,11 @@ folder=${1:?usage: python.sh FOLDER}
 project=${0%/*}/..
 read -r version <"$project/.python-version"
 
+# The real path, since an environment made through one of uv's links cannot find its standard library.
+locate() { "$1" -c 'import ensurepip, os, sys; print(os.path.realpath(sys.executable))'; }
+
 for python in "python$version" "$folder/bin/python$version"; do
-    "$python" -c 'import ensurepip, sys; print(sys.executable)' 2>/dev/null && exit
+    locate "$python" 2>/dev/null && exit
 done
 
 echo "Fetching Python $version into $folder" >&2
@@ -17,4 +20,4 @@ python3 -m venv "$scratch"
 "$scratch/bin/pip" install --quiet --no-cache-dir --constraint "$project/constraints.txt" uv >&2
 UV_PYTHON_INSTALL_DIR=$folder UV_PYTHON_BIN_DIR=$folder/bin \
     "$scratch/bin/uv" python install --quiet --no-cache --system-certs --compile-bytecode "$version" >&2
-"$folder/bin/python$version" -c 'import sys; print(sys.executable)'
+locate "$folder/bin/python$version"

@@ -1,6 +1,6 @@
 """The locked aarch64 wheels on an emulated Cortex-A72 (Pi 4): import, fit, export and inference.
 
-Needs root, debootstrap and qemu-user-static. The results must equal this machine's own.
+Needs root, debootstrap, micromamba and qemu-user-static. The results must equal this machine's own.
 It shows that the code runs, not how fast a Pi is.
 """
 
@@ -37,7 +37,7 @@ for top in map(importlib.import_module, ("agent", "drivers", "models")):
     for module in pkgutil.walk_packages(top.__path__, top.__name__ + "."):
         if not module.name.startswith("agent.demo"):
             importlib.import_module(module.name)
-print(platform.machine(), "with onnxruntime", onnxruntime.__version__)
+print(platform.machine(), "Python", platform.python_version(), "onnxruntime", onnxruntime.__version__)
 """
 
 
@@ -47,7 +47,7 @@ def run(*command, **variables):
 
 def emulated_python(folder):
     root, site = folder / "arm64", folder / "site"
-    options = ["--arch=arm64", "--foreign", "--variant=minbase", "--include=python3,libstdc++6"]
+    options = ["--arch=arm64", "--foreign", "--variant=minbase", "--include=libstdc++6"]
     run("debootstrap", *options, "bookworm", root)
     for package in (root / "var/cache/apt/archives").glob("*.deb"):
         run(
@@ -62,30 +62,15 @@ def emulated_python(folder):
         (root / "proc").unlink()
     (root / "proc").mkdir(exist_ok=True)
     (root / "proc/cpuinfo").write_text("".join(map(CPU.format, range(os.cpu_count()))))
-    run(
-        *(Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--compile-bytecode"),
-        *(
-            "--python-platform",
-            "aarch64-manylinux_2_36",
-            "--python",
-            sys.executable,
-            "--python-version",
-            "3.11",
-        ),
-        *(
-            "--only-binary",
-            ":all:",
-            "--no-binary",
-            "cardiod",
-            "--constraint",
-            PROJECT / "constraints.txt",
-            "--target",
-            site,
-            PROJECT,
-        ),
-    )
+    version, python = (PROJECT / ".python-version").read_text().strip(), folder / "python"
+    channel = ["--channel", "conda-forge", "--platform", "linux-aarch64"]
+    run("micromamba", "create", "--quiet", "--yes", "--prefix", python, *channel, f"python={version}")
+    uv = [Path(sys.executable).with_name("uv"), "pip", "install", "--quiet", "--compile-bytecode"]
+    target = ["--python", sys.executable, "--python-platform", "aarch64-manylinux_2_36", "--target", site]
+    wheels = ["--only-binary", ":all:", "--no-binary", "cardiod", "--constraint", PROJECT / "constraints.txt"]
+    run(*uv, *target, *wheels, PROJECT)
     qemu = ["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root]
-    return ["env", f"PYTHONPATH={site}", *qemu, root / "usr/bin/python3.11"]
+    return ["env", f"PYTHONPATH={site}", *qemu, python / f"bin/python{version}"]
 
 
 def results(python, history, data):

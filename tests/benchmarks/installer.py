@@ -1,13 +1,17 @@
 """The installer against a scratch Debian root: install, use, upgrade, uninstall, reinstall.
 
 Needs root, debootstrap and Mosquitto. Everything runs in a chroot with its own mounts and processes.
+The root has no recent Python, so uv fetches one: from an archive of the Python that runs this script.
 A root that debootstrap has already made can be named as the argument, and is then changed.
 """
 
+import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import tomllib
 from pathlib import Path
@@ -21,6 +25,28 @@ PASSWORD = """a "b" \\c 'd' $e #é"""
 AS_OWNER, AS_SERVICE = "runuser -u pi --", "runuser -u cardiod -G bluetooth -g cardiod --"
 
 
+def without_absolute_links(member):
+    return None if member.linkname.startswith("/") else member  # uv refuses them
+
+
+def offer_python(root):
+    with tarfile.open(root / "python.tar.gz", "w:gz", compresslevel=1) as archive:
+        archive.add(Path(sys.base_prefix).resolve(), "python", filter=without_absolute_links)
+    version, machine = sys.version_info, platform.machine()
+    build = {
+        "name": "cpython",
+        "arch": {"family": machine},
+        "os": "linux",
+        "libc": "gnu",
+        "major": version.major,
+        "minor": version.minor,
+        "patch": version.micro,
+        "url": "file:///python.tar.gz",
+    }
+    key = f"cpython-{platform.python_version()}-linux-{machine}-gnu"
+    (root / "pythons.json").write_text(json.dumps({key: build}))
+
+
 class Root:
     def __init__(self, path):
         self.path = path
@@ -31,6 +57,7 @@ class Root:
                 check=True,
                 stdout=subprocess.DEVNULL,
             )
+        offer_python(path)
         shutil.copy(CERTIFICATES, path / "host-certificates.crt")
         (path / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")  # packages start no services
         (path / "usr/sbin/policy-rc.d").chmod(0o755)
@@ -55,6 +82,7 @@ class Root:
             "PATH": "/usr/local/bin:/usr/sbin:/usr/bin",
             "LANG": "C.UTF-8",
             "PIP_CERT": "/host-certificates.crt",
+            "UV_PYTHON_DOWNLOADS_JSON_URL": "/pythons.json",
             "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/run/no-bus",
             "ORT_DISABLE_TELEMETRY": "1",
         }

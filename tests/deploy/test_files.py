@@ -60,3 +60,12 @@ def test_one_setting_changes_and_the_rest_stays(text):
     changed = setting.changed(text, "web", "password", value)
     assert tomllib.loads(changed) == expected
     assert changed.count("\n# ") == text.count("\n# ")
+
+
+def test_the_projects_python_is_found_behind_its_links(tmp_path, monkeypatch):
+    version = (DEPLOY.parent / ".python-version").read_text().strip()
+    (tmp_path / "bin").mkdir()
+    (tmp_path / f"bin/python{version}").symlink_to(sys.executable)
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    found = subprocess.check_output([DEPLOY / "python.sh", tmp_path], text=True)
+    assert found == f"{Path(sys.executable).resolve()}\n"
