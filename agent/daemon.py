@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 
-from agent import clock, systemd
+from agent import clock, memory, systemd
 from agent.errors import Failure
 from agent.instance import sole_daemon
 from agent.intake import cuff, unsaved, upkeep
@@ -84,6 +84,7 @@ class Daemon:
         }
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(systemd.keep_informed())
+            tasks.create_task(memory.return_freed_memory())
             for name, run in parts.items():
                 tasks.create_task(supervise(name, run, self.report))
 
@@ -145,6 +146,7 @@ class Daemon:
 
 async def serve(settings: Settings, radio: Radio, announce: Callable[[str], None] = log_address) -> None:
     """Runs until cancelled, and then commits what it still holds. `announce` gets the page's address."""
+    memory.use_one_heap()
     folder, written = settings.data.path, asyncio.Event()
     with Store(folder) as store, sole_daemon(folder), Writer(folder, written.set) as write:
         log.info("Keeping data in %s", folder)

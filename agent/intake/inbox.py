@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -89,24 +90,30 @@ class Inbox:
         """Until the folder is deleted."""
         self.folder.mkdir(exist_ok=True)
         self._make_folders()
-        looked = False
-        async for changes in watchfiles.awatch(
+        looked, stop = False, threading.Event()
+        # On a thread of ours, since `awatch` loads 2 MiB of anyio to do the same.
+        watch = watchfiles.watch(
             self.folder,
             watch_filter=None,
             step=QUIET_MS,
             debounce=60_000,
+            stop_event=stop,
             rust_timeout=QUIET_MS,
             yield_on_timeout=True,
             force_polling=polling or None,
             poll_delay_ms=10 * QUIET_MS,
-        ):
-            if not looked:  # only once the watch is in place, so that nothing slips between
-                self._enqueue(self.folder.iterdir())
-                self._wake.set()
-            self._enqueue(Path(path) for _, path in changes)
-            looked = True
-            if (watchfiles.Change.deleted, str(self.folder)) in changes or not self.folder.is_dir():
-                return
+        )
+        try:
+            while (changes := await asyncio.to_thread(next, watch, None)) is not None:
+                if not looked:  # only once the watch is in place, so that nothing slips between
+                    self._enqueue(self.folder.iterdir())
+                    self._wake.set()
+                self._enqueue(Path(path) for _, path in changes)
+                looked = True
+                if (watchfiles.Change.deleted, str(self.folder)) in changes or not self.folder.is_dir():
+                    return
+        finally:
+            stop.set()
 
     def _enqueue(self, paths: Iterable[Path]) -> None:
         self._dropped.update(self._wanted(paths))
