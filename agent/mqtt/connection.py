@@ -9,6 +9,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from socket import IPPROTO_TCP, TCP_NODELAY
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -96,6 +97,7 @@ class Connection:
         socket: Any = client.socket()
         if socket is None:
             raise ConnectionError("the broker closed the connection")
+        socket.setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)  # or a heartbeat waits for the last one's receipt
         number = socket.fileno()
 
         def read() -> None:
