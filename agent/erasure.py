@@ -60,14 +60,14 @@ def _inbox_entries(store: Store, person: Person) -> Iterator[Path]:
     """Their folders, and the loose files that were taken as theirs: those would go to whoever came next."""
     alone = len(people.everyone(store)) == 1
     for entry in (store.folder / "inbox").glob("*"):
-        if entry.is_dir():
-            if not (owner := people.find(store, entry.name)):  # it may hold other people's files too
-                yield from (
-                    each for each in entry.rglob("*") if each.is_file() and _imported(store, person, each)
-                )
-            elif owner.id == person.id:
+        if entry.is_dir() and (owner := people.find(store, entry.name)):
+            if owner.id == person.id:
                 yield entry
-        elif alone or _imported(store, person, entry):
+        elif entry.is_dir() and not entry.is_symlink():  # it may hold other people's files too
+            yield from (
+                each for each in entry.rglob("*") if each.is_file() and _imported(store, person, each)
+            )
+        elif (alone and not entry.is_dir()) or _imported(store, person, entry):
             yield entry
 
 

@@ -98,3 +98,13 @@ def test_a_folder_without_an_owner_loses_only_their_files(cli, store, leaver, tm
     cli("import", folder / "hers.csv", "--person", "quirinia")
     erase(store, load_settings(), leaver)
     assert [path.name for path in folder.iterdir()] == ["his.csv"]
+
+
+def test_a_link_in_the_inbox_goes_and_what_it_leads_to_stays(cli, store, leaver, tmp_path):
+    (original := tmp_path / "documents/log.csv").parent.mkdir()
+    original.write_text("time,systolic,diastolic\n2025-01-01T08:00,130,80\n")
+    (link := tmp_path / "data/inbox/documents").parent.mkdir()
+    link.symlink_to(original.parent)
+    cli("import", original, "--person", "quirinia")
+    erase(store, load_settings(), leaver)
+    assert (original.exists(), link.is_symlink()) == (True, False)
